@@ -145,6 +145,25 @@ func TestARefusalNamesThePathAndWhatToSend(t *testing.T) {
 	}
 }
 
+func TestNumbersAreChosenByTheirExactValue(t *testing.T) {
+	type choices struct {
+		ID   int64   `json:"id,omitempty" enum:"9007199254740993"`
+		Rate float64 `json:"rate,omitempty" enum:"0.5,2"`
+	}
+	client := apptest.Start(t, appWith(echo[choices]()), nil).Guest()
+	for sent, isChoice := range map[string]bool{
+		`{"id":9007199254740993}`: true,
+		`{"id":9007199254740992}`: false,
+		`{"rate":2.0}`:            true,
+		`{"rate":5e-1}`:           true,
+		`{"rate":0.25}`:           false,
+	} {
+		if got := client.Try("echo", json.RawMessage(sent)); got.IsError == isChoice {
+			t.Errorf("%s: got %s", sent, got.Text)
+		}
+	}
+}
+
 func TestFormats(t *testing.T) {
 	type formats struct {
 		Time     string `json:"time,omitempty" format:"time"`

@@ -218,7 +218,9 @@ func (d *deriver) dictionary(t reflect.Type) (*node, error) {
 	n := &node{Type: "object", Properties: map[string]*node{}, AdditionalProperties: values}
 	if d.isInput {
 		n.PropertyNames = keys
-		d.addCheck(keys, fitsKey(t.Key()))
+		if t.Key().Kind() != reflect.String || d.codesAsText(t.Key()) { // a plain string takes any name
+			d.addCheck(keys, fitsKey(t.Key()))
+		}
 	}
 	return n, err
 }

@@ -137,12 +137,29 @@ func isChoice(n *node, value any) bool {
 		case string:
 			return choice == value
 		case json.Number:
-			sent, _ := value.Float64()
-			offered, err := json.Number(show(choice)).Float64()
-			return err == nil && sent == offered
+			return isSameNumber(value, choice)
 		}
 		return true // only a hand-written schema has other choices, and everyKeyword checks those
 	})
+}
+
+// isSameNumber compares whole numbers as integers, because two large ids may round to one float64.
+func isSameNumber(sent json.Number, choice any) bool {
+	if number, ok := choice.(float64); ok { // as it is in a schema that Parse has read
+		sentFloat, _ := sent.Float64()
+		return sentFloat == number
+	}
+	offered, ok := choice.(json.Number)
+	if !ok {
+		return false
+	}
+	sentInt, sentErr := sent.Int64()
+	offeredInt, offeredErr := offered.Int64()
+	if sentErr == nil && offeredErr == nil {
+		return sentInt == offeredInt
+	}
+	number, _ := offered.Float64()
+	return isSameNumber(sent, number)
 }
 
 func (s *Schema) isWithinLimits(n *node, value any) bool {
