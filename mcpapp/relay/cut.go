@@ -66,7 +66,7 @@ func (c *cutter) fitValue(value gjson.Result, path []string, room int) string {
 		c.lose(path, "has only its start")
 		return fitText(value, room)
 	case value.IsArray() && len(path) < maxCutDepth:
-		return c.fitList(value.Array(), path, room)
+		return c.fitList(value, path, room)
 	case value.IsObject() && len(path) < maxCutDepth:
 		return c.fitObject(value, path, room)
 	}
@@ -89,23 +89,28 @@ func fitText(value gjson.Result, room int) string {
 }
 
 // fitList keeps whole items. It cuts into one only if the first alone is too large.
-func (c *cutter) fitList(items []gjson.Result, path []string, room int) string {
+func (c *cutter) fitList(list gjson.Result, path []string, room int) string {
 	var kept []string
-	for _, item := range items {
-		if !isWhole(item, room-len("[]")) {
-			break
+	count, isFull := 0, false
+	room -= len("[]")
+	for _, item := range list.ForEach {
+		count++
+		switch {
+		case isFull: // the rest are only counted
+		case isWhole(item, room):
+			kept = append(kept, item.Raw)
+			room -= len(item.Raw) + len(",")
+		case kept == nil:
+			kept, isFull = []string{c.fitValue(item, append(path, "0"), room)}, true
+		default:
+			isFull = true
 		}
-		kept = append(kept, item.Raw)
-		room -= len(item.Raw) + len(",")
-	}
-	if kept == nil && len(items) > 0 {
-		kept = []string{c.fitValue(items[0], append(path, "0"), room-len("[]"))}
 	}
 	switch {
 	case c.isPartial:
 		c.lose(path, "has only its first %d", len(kept))
-	case len(kept) < len(items):
-		c.lose(path, "has the first %d of %d", len(kept), len(items))
+	case len(kept) < count:
+		c.lose(path, "has the first %d of %d", len(kept), count)
 	}
 	return "[" + strings.Join(kept, ",") + "]"
 }

@@ -22,6 +22,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
@@ -140,7 +141,10 @@ func isText(mediaType string, body []byte) bool {
 func decode(body []byte, charset string) ([]byte, error) {
 	encoding, _ := htmlindex.Get(charset) // with none, or an unknown one, it is UTF-8
 	text, _, err := transform.Bytes(unicode.BOMOverride(cmp.Or(encoding, unicode.UTF8).NewDecoder()), body)
-	return bytes.ToValidUTF8(text, []byte("\ufffd")), err
+	if !utf8.Valid(text) { // after UTF-8's byte order mark, the decoder passes any bytes on
+		text = bytes.ToValidUTF8(text, []byte("\ufffd"))
+	}
+	return text, err
 }
 
 // asObject takes a list or an object for JSON whatever its declared type, as services get that
@@ -158,15 +162,15 @@ func asObject(text []byte, mediaType string, isPartial bool) ([]byte, error) {
 		return plainjson.Marshal(map[string]string{"text": string(text)})
 	}
 
-	// Many services escape every <, & or letter outside ASCII.
-	value = plainjson.Unescape(value)
+	before, after := `{"value":`, "}"
 	switch value[0] {
 	case '{':
-		return value, nil
+		before, after = "", ""
 	case '[':
-		return fmt.Appendf(nil, `{"items":%s}`, value), nil
+		before = `{"items":`
 	}
-	return fmt.Appendf(nil, `{"value":%s}`, value), nil
+	object := append(make([]byte, 0, len(before)+len(value)+len(after)), before...)
+	return append(appendUnescaped(object, value), after...), nil
 }
 
 func attach(call *mcpapp.Call, mediaType string, data []byte, isPartial bool) (Result, error) {

@@ -60,6 +60,8 @@ func TestAnyReplyBecomesAnObject(t *testing.T) {
 		{"<a>b</a>", "Content-Type: application/xml", `{"text":"<a>b</a>"}`},
 		{`["\u003ca\u003e \u0026 caf\u00E9 \ud83e\udd84 a\/b"]`, asJSON, `{"items":["<a> & café 🦄 a/b"]}`},
 		{`["\\u003c \\\u003c \\/ \u0022\u005c\u000a\u0000"]`, asJSON, `{"items":["\\u003c \\< \\/ \"\\\n\u0000"]}`},
+		{`["\ud83e \ud83e\u0041 \udd84\ud83e\udd84 \u001f\b\n"]`, asJSON, "{\"items\":[\"\ufffd \ufffdA \ufffd🦄 \\u001f\\b\\n\"]}"},
+		{"\ufeff[\"\xff\"]", asJSON, "{\"items\":[\"\ufffd\"]}"},
 		{"", "Location: /books?a=1&b=2", `{"status":"200 OK","location":"/books?a=1&b=2"}`},
 		{"", "Location: /books/7", `{"status":"200 OK","location":"/books/7"}`},
 		{"[]", `Link: <https://library.example/books/2>; rel="next"`, "{\"items\":[]}\nThe service has a next page."},
@@ -67,6 +69,18 @@ func TestAnyReplyBecomesAnObject(t *testing.T) {
 	} {
 		if got := relayed(t, c.body, c.header).Text; got != c.want {
 			t.Errorf("%q: got %s, want %s", c.body, got, c.want)
+		}
+	}
+}
+
+// The limit on a reply may fall anywhere: in an escape, a number, a key or between values.
+func TestAReplyThatIsCutOffAnywhereIsStillJSON(t *testing.T) {
+	const body = `{"a": [12.5e3, true, "\ud83e\udd84\\\"\/é", {"b\u00e9": null}], "c": {"d": [[], "e"]}}`
+	for end := 1; end < len(body); end++ {
+		reply := &service.Reply{Header: http.Header{"Content-Type": {"application/json"}}, Body: []byte(body[:end])}
+		result, err := relay.Reply(&mcpapp.Call{}, reply, service.ErrTooLarge)
+		if text, _ := result.MarshalJSON(); err != nil || !json.Valid(text) || text[0] != '{' {
+			t.Errorf("%s: got %s, %v", reply.Body, text, err)
 		}
 	}
 }
