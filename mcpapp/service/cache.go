@@ -64,7 +64,7 @@ func (c *cache) lookup(key string) (value string, ok bool) {
 func (c *cache) store(key string, entry cacheEntry) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	// Starting again costs each active user one more fetch, which is too little to keep an order for.
+	// A full cache is emptied. That costs each active user one more fetch, too little to be worth an LRU list.
 	if c.entries == nil || len(c.entries) >= maxCached {
 		c.entries = map[string]cacheEntry{}
 	}

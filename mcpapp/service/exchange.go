@@ -83,19 +83,15 @@ func (e *exchange) prepare(req *http.Request) (*attempt, error) {
 		}
 	}
 	for _, authorize := range c.authorizers {
-		if err := authorize(a); err != nil {
-			a.forgetCredentialsIfAtFault(err)
+		err := authorize(a)
+		if errors.Is(err, errClientRejected) || errors.Is(err, errCredentialForm) {
+			a.forgetCredentials() // so that a secret which is mended or rotated takes effect at once
+		}
+		if err != nil {
 			return nil, err
 		}
 	}
 	return a, nil
-}
-
-// forgetCredentialsIfAtFault lets a secret that has been mended or rotated take effect at once.
-func (a *attempt) forgetCredentialsIfAtFault(err error) {
-	if errors.Is(err, errClientRejected) || errors.Is(err, errCredentialForm) {
-		a.forgetCredentials()
-	}
 }
 
 func (e *exchange) send(original *http.Request, a *attempt) (*http.Response, error) {

@@ -100,16 +100,16 @@ func (e *tokenEndpoint) authorize(a *attempt) error {
 	if err != nil {
 		return err
 	}
-	id, secret, err := a.credential.pair("client_id", "client_secret")
+	id, clientSecret, err := a.credential.pair("client_id", "client_secret")
 	if err != nil {
 		return err
 	}
 	userToken := params.Get("subject_token")
-	a.secrets.add(secret)
+	a.secrets.add(clientSecret)
 	a.secrets.add(userToken)
 
 	token, err := e.tokens.get(ctx, userToken, func(ctx context.Context) (string, time.Time, error) {
-		return e.fetch(ctx, id, secret, params)
+		return e.fetch(ctx, id, clientSecret, params)
 	})
 	if err != nil {
 		return err
@@ -123,7 +123,7 @@ func (e *tokenEndpoint) authorize(a *attempt) error {
 	return nil
 }
 
-func (e *tokenEndpoint) fetch(ctx context.Context, id, secret string, params url.Values) (token string, expires time.Time, err error) {
+func (e *tokenEndpoint) fetch(ctx context.Context, id, clientSecret string, params url.Values) (token string, expires time.Time, err error) {
 	if e.settings.Audience != "" {
 		params.Set("audience", e.settings.Audience)
 	}
@@ -132,7 +132,7 @@ func (e *tokenEndpoint) fetch(ctx context.Context, id, secret string, params url
 	}
 	config := clientcredentials.Config{
 		ClientID:       id,
-		ClientSecret:   secret,
+		ClientSecret:   clientSecret,
 		TokenURL:       e.settings.TokenURL,
 		Scopes:         e.settings.Scopes,
 		EndpointParams: params,

@@ -99,6 +99,28 @@ func TestACredentialThatTheServiceQuotesIsRedacted(t *testing.T) {
 	mustFail(t, err, "seen: ")
 }
 
+func TestACredentialIsRedactedHoweverItIsEscaped(t *testing.T) {
+	for _, quoted := range []string{
+		`k3y/with+odd\u003dcharacters`, `k3y\/with\u002Bodd=characters`, "k3y%2fwith%2bodd%3dcharacters",
+		"k3y/with%2Bodd%3Dcharacters", "k3y&#x2F;with&#43;odd=characters",
+	} {
+		rest := record(t, func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintf(w, `{"key":"%s","a":"characters"}`, quoted) })
+		reply := testenv.Must(newClient(t, service.Config{URL: rest.URL, Credential: key}).Send(t.Context(), http.MethodGet, "/", nil))
+		mustEqual(t, quoted, string(reply.Body), `{"key":"REDACTED","a":"characters"}`)
+	}
+}
+
+func TestAShortKeyIsRedactedFromALink(t *testing.T) {
+	rest := record(t, func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Link", "<"+r.RequestURI+">; rel=next")
+		fmt.Fprint(w, "A demo, at ", r.RequestURI)
+	})
+	client := newClient(t, service.Config{URL: rest.URL, Credential: "demo", Schemes: schemes(service.QueryKey("key"))})
+	reply := testenv.Must(client.Send(t.Context(), http.MethodGet, "/?page=2", nil))
+	mustEqual(t, "the link", reply.Header.Get("Link"), "</?page=2&key=REDACTED>; rel=next")
+	mustEqual(t, "the body", string(reply.Body), "A demo, at /?page=2&key=REDACTED")
+}
+
 func TestACredentialIsRedactedWithoutItsPrefixToo(t *testing.T) {
 	rest := record(t, func(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, strings.Fields(r.Header.Get("Authorization"))[1]+" is over its quota", http.StatusTooManyRequests)

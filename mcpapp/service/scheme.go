@@ -55,54 +55,56 @@ func (c *Client) addSchemes(schemes []Scheme) error {
 
 // Bearer sends the credential, or its field "token", as a bearer token.
 func Bearer() Scheme {
-	return keyScheme("token", func(req *http.Request, token string) error {
+	return keyScheme("token", func(a *attempt, token string) error {
 		// People often copy a token together with the word before it.
-		req.Header.Set("Authorization", "Bearer "+strings.TrimPrefix(token, "Bearer "))
+		a.request.Header.Set("Authorization", "Bearer "+strings.TrimPrefix(token, "Bearer "))
 		return nil
 	})
 }
 
 // HeaderKey sends the credential, or its field of that name, as the whole value of a header.
 func HeaderKey(name string) Scheme {
-	return keyScheme(name, func(req *http.Request, key string) error {
-		req.Header.Set(name, key)
+	return keyScheme(name, func(a *attempt, key string) error {
+		a.request.Header.Set(name, key)
 		return nil
 	})
 }
 
 // QueryKey sends the credential, or its field of that name, as a query parameter.
 func QueryKey(name string) Scheme {
-	return keyScheme(name, func(req *http.Request, key string) error {
+	return keyScheme(name, func(a *attempt, key string) error {
+		// A link to the next page often repeats the whole query.
+		a.secrets = append(a.secrets, secret{label: name + "=", value: key})
 		// The other parameters keep their order and their escaping, which may matter to the service.
-		pairs := slices.DeleteFunc(strings.Split(req.URL.RawQuery, "&"), func(pair string) bool {
+		pairs := slices.DeleteFunc(strings.Split(a.request.URL.RawQuery, "&"), func(pair string) bool {
 			escaped, _, _ := strings.Cut(pair, "=")
 			other, _ := url.QueryUnescape(escaped)
 			return pair == "" || other == name
 		})
 		pairs = append(pairs, url.Values{name: {key}}.Encode())
-		req.URL.RawQuery = strings.Join(pairs, "&")
+		a.request.URL.RawQuery = strings.Join(pairs, "&")
 		return nil
 	})
 }
 
 // CookieKey sends the credential, or its field of that name, as a cookie.
 func CookieKey(name string) Scheme {
-	return keyScheme(name, func(req *http.Request, key string) error {
+	return keyScheme(name, func(a *attempt, key string) error {
 		ours := &http.Cookie{Name: name, Value: key}
 		if ours.Valid() != nil {
 			return fmt.Errorf("%w: it has a character that a cookie cannot hold", errCredentialForm)
 		}
-		others := slices.DeleteFunc(req.Cookies(), func(cookie *http.Cookie) bool { return cookie.Name == name })
-		req.Header.Del("Cookie")
+		others := slices.DeleteFunc(a.request.Cookies(), func(cookie *http.Cookie) bool { return cookie.Name == name })
+		a.request.Header.Del("Cookie")
 		for _, cookie := range append(others, ours) {
-			req.AddCookie(cookie)
+			a.request.AddCookie(cookie)
 		}
 		return nil
 	})
 }
 
 // keyScheme returns a scheme that puts one value of the credential somewhere in the request.
-func keyScheme(field string, put func(req *http.Request, key string) error) Scheme {
+func keyScheme(field string, put func(a *attempt, key string) error) Scheme {
 	authorize := func(a *attempt) error {
 		key, err := a.credential.value(field)
 		if err != nil {
@@ -113,7 +115,7 @@ func keyScheme(field string, put func(req *http.Request, key string) error) Sche
 			a.secrets.add(bare)
 		}
 		a.secrets.add(key)
-		return put(a.request, key)
+		return put(a, key)
 	}
 	return Scheme{start: func(*Client) (authorizer, error) { return authorize, nil }}
 }
