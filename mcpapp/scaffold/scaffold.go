@@ -190,7 +190,7 @@ func (p *project) report(w io.Writer, dir string) {
 			fmt.Fprintf(w, "  %s\n", tool.Name)
 		}
 		if p.Service.copied > 1 {
-			fmt.Fprintf(w, "\nThe document and what it refers to, %d files in all, are copied to its openapi folder.\n", p.Service.copied)
+			fmt.Fprintf(w, "\nThe document and its parts, %d files in all, are copied to its openapi folder.\n", p.Service.copied)
 		}
 		if p.Service.Credential.Form != "" {
 			fmt.Fprintln(w, "\nThe service wants a credential. Before you run the App, set SERVICE_CREDENTIAL as README.md says.")

@@ -8,8 +8,8 @@ import (
 	"regexp"
 )
 
-// A boundary says which files a document may refer to. Those are copied into a module, and so into
-// Git, and a document may come from anyone.
+// A boundary says where the files that a document refers to may be. Those are copied into a module,
+// and so into Git, and a document may come from anyone. [checkIsOpenAPI] says what they may hold.
 type boundary struct {
 	// folder holds the document. top is that of the project which holds it, or else the same.
 	folder, top string
@@ -60,7 +60,7 @@ func (b boundary) check(path string) error {
 }
 
 var (
-	isData   = regexp.MustCompile(`(?i)\.(jsonc?|ya?ml)$`).MatchString
+	isData   = regexp.MustCompile(`(?i)\.(json|ya?ml)$`).MatchString
 	isHidden = regexp.MustCompile(`(^|[/\\])\.[^./\\]`).MatchString
 )
 

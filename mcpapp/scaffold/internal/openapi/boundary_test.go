@@ -55,3 +55,47 @@ func TestAReferenceStaysInTheDocumentsProject(t *testing.T) {
 		}
 	}
 }
+
+func TestAReferenceReachesOnlyOpenAPI(t *testing.T) {
+	for text, isOpenAPI := range map[string]bool{
+		`{type: string, default: a, x-note: b}`:                                      true,
+		`{description: Not found, x-note: a}`:                                        true,
+		`{required: true, content: {text/plain: {schema: {enum: [a]}, example: a}}}`: true,
+		`{Pet: {allOf: [required: [a], properties: {a: {type: "null"}}]}, Any: {}}`:  true,
+		`{openapi: 3.0.0, info: {title: a}, servers: [url: /v1]}`:                    true,
+		`&tree {type: array, items: *tree}`:                                          true,
+		`{}`:                                                                         true,
+
+		`hunter2`:             false,
+		`[hunter2]`:           false,
+		`{password: hunter2}`: false,
+		`{default: hunter2}`:  false,
+		`{name: hunter2, description: The password}`:      false,
+		`{parameters: {password: hunter2}}`:               false,
+		`{headers: {x-api-key: hunter2}}`:                 false,
+		`{type: service_account, private_key: hunter2}`:   false,
+		`{password: {type: string, value: hunter2}}`:      false,
+		`{Pet: {type: string}, key: hunter2}`:             false,
+		`{auths: {hunter2: {}}}`:                          false,
+		`{swagger: true, database: {password: hunter2}}`:  false,
+		`{description: a, required: [password: hunter2]}`: false,
+		"# password: hunter2\n{}":                         false,
+		`{"password": hunter2}`:                           false,
+	} {
+		dir := t.TempDir()
+		const main = "openapi: 3.0.0\npaths: {/: {get: {parameters: [{name: a, in: query, schema: {$ref: %s}}]}}}"
+		other := map[bool]string{true: "other.json", false: "other.yaml"}[strings.HasPrefix(text, `{"`)]
+		for name, content := range map[string]string{"api.yaml": fmt.Sprintf(main, other), other: text} {
+			if err := os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600); err != nil {
+				t.Fatal(err)
+			}
+		}
+		document := testenv.Must(Open(filepath.Join(dir, "api.yaml")))
+
+		_, err := document.Operations[0].Signature()
+		isCopied := len(document.Files()) > 1
+		if (err == nil) != isOpenAPI || isCopied != isOpenAPI || strings.Contains(fmt.Sprint(err), "hunter2") {
+			t.Errorf("%s: got %v; copied: %t", text, err, isCopied)
+		}
+	}
+}

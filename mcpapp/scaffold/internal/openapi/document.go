@@ -8,6 +8,7 @@ package openapi
 import (
 	"cmp"
 	"errors"
+	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -24,7 +25,7 @@ type Document struct {
 
 	root      *node
 	isSwagger bool
-	files     map[string]*file
+	files     map[string]loadedFile
 	boundary  boundary
 	schemas   schemaReader
 }
@@ -34,13 +35,12 @@ var methods = []string{"get", "put", "post", "delete", "options", "head", "patch
 // Open reads a JSON or YAML document, and lists its operations. An error starts with the file
 // and line of the mistake.
 func Open(path string) (*Document, error) {
-	d := &Document{files: map[string]*file{}}
-	d.schemas = newSchemaReader(d)
-	f, err := d.load(path)
+	f, err := load(filepath.Clean(path))
 	if err != nil {
 		return nil, err
 	}
-	d.root = f.root
+	d := &Document{root: f.root, files: map[string]loadedFile{f.path: {file: f}}}
+	d.schemas = newSchemaReader(d)
 	if d.boundary, err = boundaryOf(path); err != nil {
 		return nil, err
 	}

@@ -36,6 +36,8 @@ const (
 
 func (n *node) is(k kind) bool { return n != nil && n.kind == k }
 
+func (n *node) isCollection() bool { return n.is(objectKind) || n.is(listKind) }
+
 func (n *node) set(key string, value *node) {
 	if n.fields == nil {
 		n.fields = map[string]*node{}

@@ -99,6 +99,9 @@ func (op *Operation) Signature() (*Signature, error) {
 	return s, nil
 }
 
+// parameterPlaces are the values of "in". The last two are Swagger 2.0's.
+var parameterPlaces = []string{"path", "query", "header", "cookie", "body", "formData"}
+
 // parameters returns those of the path and of the operation, which overrides them.
 func (op *Operation) parameters() (parameters []*node, err error) {
 	for _, owner := range []*node{op.item, op.node} {
@@ -115,7 +118,7 @@ func (op *Operation) parameters() (parameters []*node, err error) {
 			if name == "" && in != "body" {
 				return nil, p.errorf("a parameter must have a name")
 			}
-			if !slices.Contains([]string{"path", "query", "header", "cookie", "body", "formData"}, in) {
+			if !slices.Contains(parameterPlaces, in) {
 				return nil, cmp.Or(p.get("in"), p).errorf(`the parameter %q must be "in" the path, query, header or cookie`, name)
 			}
 			parameters = slices.DeleteFunc(parameters, func(other *node) bool {

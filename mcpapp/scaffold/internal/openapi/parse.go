@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/tailscale/hujson"
+	"github.com/tidwall/gjson"
 	"go.yaml.in/yaml/v4"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -36,7 +37,9 @@ func parseJSON(f *file, text []byte) (*node, error) {
 		// hujson gives the line only as text.
 		var line, column int
 		if _, scanErr := fmt.Sscanf(err.Error(), "hujson: line %d, column %d", &line, &column); scanErr == nil {
-			return nil, fmt.Errorf("%s:%d: this is not JSON: %w", f.path, line, errors.Unwrap(err))
+			// What follows the colon quotes the file, which may turn out to be no part of the document.
+			reason, _, _ := strings.Cut(errors.Unwrap(err).Error(), ": ")
+			return nil, fmt.Errorf("%s:%d: this is not JSON: %s", f.path, line, reason)
 		}
 		return nil, fmt.Errorf("%s: %w", f.path, err)
 	}
@@ -59,7 +62,7 @@ func (c *jsonConverter) convert(value hujson.Value) *node {
 	case *hujson.Object:
 		n.kind = objectKind
 		for _, member := range value.Members {
-			n.set(member.Name.Value.(hujson.Literal).String(), c.convert(member.Value))
+			n.set(unquote(member.Name.Value.(hujson.Literal)), c.convert(member.Value))
 		}
 	case *hujson.Array:
 		n.kind = listKind
@@ -69,7 +72,7 @@ func (c *jsonConverter) convert(value hujson.Value) *node {
 	case hujson.Literal:
 		switch value.Kind() {
 		case '"':
-			n.kind, n.scalar = stringKind, value.String()
+			n.kind, n.scalar = stringKind, unquote(value)
 		case '0':
 			n.kind, n.scalar = numberKind, string(value)
 		case 't', 'f':
@@ -78,6 +81,9 @@ func (c *jsonConverter) convert(value hujson.Value) *node {
 	}
 	return n
 }
+
+// unquote is [hujson.Literal.String] at a fraction of its cost, as it does not check the text again.
+func unquote(text hujson.Literal) string { return gjson.ParseBytes(text).Str }
 
 func parseYAML(f *file, text []byte) (*node, error) {
 	var document yaml.Node

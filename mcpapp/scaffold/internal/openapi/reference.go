@@ -20,6 +20,12 @@ type file struct {
 	root *node
 }
 
+// A loadedFile is the outcome of reading a file, which many references may ask for.
+type loadedFile struct {
+	*file
+	err error
+}
+
 // A RemoteError is a reference to a URL. It is not followed, so that reading a document calls nobody.
 type RemoteError struct{ URL string }
 
@@ -27,8 +33,7 @@ func (e *RemoteError) Error() string {
 	return fmt.Sprintf("it refers to %s, and a URL is not fetched", e.URL)
 }
 
-func (d *Document) load(path string) (*file, error) {
-	path = filepath.Clean(path)
+func load(path string) (*file, error) {
 	info, err := os.Stat(path)
 	switch {
 	case err != nil:
@@ -45,7 +50,6 @@ func (d *Document) load(path string) (*file, error) {
 	if f.root, err = parse(f); err != nil {
 		return nil, err
 	}
-	d.files[path] = f
 	return f, nil
 }
 
@@ -66,6 +70,8 @@ func (d *Document) resolve(n *node) (*node, error) {
 	return n, nil
 }
 
+var pointerEscapes = strings.NewReplacer("~1", "/", "~0", "~")
+
 // follow returns what the value of a $ref points at, and the name that it has there.
 func (d *Document) follow(ref *node) (target *node, name string, err error) {
 	path, pointer, _ := strings.Cut(ref.text(), "#")
@@ -82,7 +88,7 @@ func (d *Document) follow(ref *node) (target *node, name string, err error) {
 	// The fragment is a JSON Pointer: https://www.rfc-editor.org/rfc/rfc6901#section-6.
 	target = f.root
 	for step := range strings.SplitSeq(strings.TrimPrefix(pointer, "/"), "/") {
-		name = strings.NewReplacer("~1", "/", "~0", "~").Replace(unescape(step))
+		name = pointerEscapes.Replace(unescape(step))
 		index, err := strconv.Atoi(name)
 		if err == nil && index >= 0 && index < len(target.list()) {
 			target = target.items[index]
@@ -104,13 +110,18 @@ func (d *Document) loadReferred(ref *node, path string) (*file, error) {
 		return nil, ref.errorf("the reference %q must be relative to this file", ref.text())
 	}
 	path = filepath.Join(filepath.Dir(ref.file.path), filepath.FromSlash(unescape(path)))
-	if f := d.files[path]; f != nil {
-		return f, nil
+	if known, isKnown := d.files[path]; isKnown {
+		return known.file, known.err
 	}
 	if err := d.boundary.check(path); err != nil {
 		return nil, ref.errorf("the reference %q %v", ref.text(), err)
 	}
-	return d.load(path)
+	f, err := load(path)
+	if err == nil {
+		err = checkIsOpenAPI(f)
+	}
+	d.files[path] = loadedFile{f, err}
+	return f, err
 }
 
 // unescape decodes percent signs. Where that fails, the author meant them as they are.
@@ -122,12 +133,12 @@ func unescape(text string) string {
 }
 
 // Files returns the content of every file that the document refers to, and its own, by path.
-// It passes over a reference that leads nowhere, as no chosen operation may need it.
+// It passes over a reference that cannot be followed, as no chosen operation may need it.
 func (d *Document) Files() map[string][]byte {
 	seen := map[*node]bool{}
 	var visit func(n *node)
 	visit = func(n *node) {
-		if !n.is(objectKind) && !n.is(listKind) || seen[n] {
+		if !n.isCollection() || seen[n] {
 			return
 		}
 		seen[n] = true
@@ -147,8 +158,7 @@ func (d *Document) Files() map[string][]byte {
 
 	contents := map[string][]byte{}
 	for path, f := range d.files {
-		// Any text parses as YAML. A file that holds no object, such as a key, is no part of a document.
-		if f.root.is(objectKind) || f.root.is(listKind) {
+		if f.err == nil {
 			contents[path] = f.data
 		}
 	}
