@@ -25,8 +25,9 @@ type framework struct {
 	Dir, FromTop, FromInfra string
 }
 
-// findFramework prefers a checkout that is named, and then the version that this program was
-// downloaded at. A program that was built here uses the checkout that it is run in.
+// findFramework takes the first of these that there is: the checkout that is named, the version
+// that go install downloaded, the checkout that this program is run in, and the version of the
+// release archive that it came in.
 func findFramework(named, dir string) (framework, error) {
 	if named != "" {
 		return checkoutAt(named, dir)

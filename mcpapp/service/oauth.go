@@ -68,8 +68,11 @@ func TokenExchange(settings OAuth) Scheme {
 // oauthScheme returns a scheme that asks for tokens with the parameters that grant returns.
 func oauthScheme(settings OAuth, grant func(context.Context) (url.Values, error)) Scheme {
 	return Scheme{start: func(c *Client) (authorizer, error) {
+		if settings.TokenURL == "" {
+			return nil, errors.New("the token URL is not set: give the provider's token endpoint as TokenURL in service.OAuth")
+		}
 		address, err := c.base.JoinPath("/").Parse(settings.TokenURL)
-		if err != nil || settings.TokenURL == "" {
+		if err != nil {
 			return nil, fmt.Errorf("the token URL must be a URL, not %q", settings.TokenURL)
 		}
 		if err := c.requireEncryption(address); err != nil {

@@ -80,16 +80,16 @@ func TestACredentialInTheWrongFormIsNamedButNotQuoted(t *testing.T) {
 func TestBadSettingsAreRefusedAtTheStart(t *testing.T) {
 	const plain, secure = "http://service.invalid", "https://service.invalid"
 	for want, config := range map[string]service.Config{
-		"SERVICE_URL is not set":    {},
-		"must look like":            {URL: "service.invalid/v1"},
-		"no user":                   {URL: "https://ann:hush@service.invalid"},
-		"query":                     {URL: secure + "?key=hush"},
-		"not both":                  {URL: secure, Secret: "name", Credential: "hush"},
-		"AllowPlainHTTP":            {URL: plain, Credential: "hush"},
-		"to carry a credential":     {URL: plain, Secret: "name"},
-		"must be an https URL":      {URL: plain, Schemes: schemes(service.SigV4("lambda"))},
-		"the token URL: ":           {URL: secure, Credential: "a:hush", Schemes: schemes(service.TokenExchange(service.OAuth{TokenURL: plain}))},
-		"the token URL must be a U": {URL: secure, Credential: "a:hush", Schemes: schemes(service.ClientCredentials(service.OAuth{}))},
+		"SERVICE_URL is not set":   {},
+		"must look like":           {URL: "service.invalid/v1"},
+		"no user":                  {URL: "https://ann:hush@service.invalid"},
+		"query":                    {URL: secure + "?key=hush"},
+		"not both":                 {URL: secure, Secret: "name", Credential: "hush"},
+		"AllowPlainHTTP":           {URL: plain, Credential: "hush"},
+		"to carry a credential":    {URL: plain, Secret: "name"},
+		"must be an https URL":     {URL: plain, Schemes: schemes(service.SigV4("lambda"))},
+		"the token URL: ":          {URL: secure, Credential: "a:hush", Schemes: schemes(service.TokenExchange(service.OAuth{TokenURL: plain}))},
+		"the token URL is not set": {URL: secure, Credential: "a:hush", Schemes: schemes(service.ClientCredentials(service.OAuth{}))},
 	} {
 		_, err := service.New(config)
 		mustFail(t, err, want)

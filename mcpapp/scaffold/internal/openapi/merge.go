@@ -10,7 +10,8 @@ import (
 // objects calls for a merge of their properties.
 const maxNesting = 6
 
-// both returns the schema of a value that fits a and b. Where they disagree in words, a stands.
+// both returns the schema of a value that fits a and b. Where both have a description, a
+// default or the like, it takes a's.
 func (r *schemaReader) both(a, b Schema) Schema {
 	isOpen := func(s Schema) bool { return s.Type == "" && s.Choices == nil }
 	s := Schema{
@@ -205,7 +206,7 @@ func mergeProperties(objects []*Object, merge func(...*Schema) *Schema) (propert
 // allOf is [schemaReader.both] for schemas that cannot be loaded yet.
 func (r *schemaReader) allOf(parts ...*Schema) *Schema {
 	return r.mergeLater("allOf", parts, func(parts []*Schema) (s Schema) {
-		// A later part refines an earlier one, so its words stand.
+		// A later part refines an earlier one, so its description wins.
 		for _, part := range parts {
 			s = r.both(*part.load(), s)
 		}

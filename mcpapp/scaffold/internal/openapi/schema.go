@@ -72,8 +72,8 @@ func (s *Schema) Inner() []*Schema {
 	return slices.DeleteFunc(inner, func(s *Schema) bool { return s == nil })
 }
 
-// load works out a schema's own fields, but not those of the schemas inside it. That it can wait
-// is what lets schemas contain each other. A schema that is its own allOf finds itself empty.
+// load works out a schema's own fields, but not those of the schemas inside it. Schemas are loaded
+// lazily so that they can contain each other. One that is in its own allOf counts as empty there.
 func (s *Schema) load() *Schema {
 	if fill := s.fill; fill != nil {
 		s.fill = nil
@@ -160,8 +160,9 @@ func (r *schemaReader) read(n *node, withAlternatives bool) Schema {
 	return s
 }
 
-// referred returns the schema that a reference points at. If the heir both extends that schema
-// and is one of its alternatives, it inherits none of those.
+// referred returns the schema that a reference points at. The heir, if any, is the schema that
+// extends it with allOf. Where Cat extends Pet and Pet is one of Cat or Dog, Cat inherits Pet's
+// own fields but not its alternatives.
 func (r *schemaReader) referred(reference, heir *node) Schema {
 	if _, err := r.document.resolve(reference); err != nil {
 		return Schema{err: err}

@@ -2,6 +2,7 @@ package openapi
 
 import (
 	"cmp"
+	"net/url"
 	"strings"
 )
 
@@ -15,19 +16,24 @@ type SecurityScheme struct {
 	Description string
 	// In and Name say where an apiKey goes.
 	In, Name string
-	// TokenURL is set if OAuth's client credentials flow is offered.
+	// TokenURL is set if OAuth's client credentials flow is offered. One on the document's own
+	// server is relative, so that it follows the service to wherever that really is.
 	TokenURL string
 	// IsSigV4 marks an API Gateway method that is open to AWS roles.
 	IsSigV4 bool
 }
 
-// SecuritySchemes returns all that the document declares.
-func (d *Document) SecuritySchemes() (schemes []SecurityScheme) {
-	declared, _ := d.resolve(cmp.Or(d.root.get("components", "securitySchemes"), d.root.get("securityDefinitions")))
+// SecuritySchemes returns those that the document declares, and an error for each that cannot be read.
+func (d *Document) SecuritySchemes() (schemes []SecurityScheme, errs []error) {
+	declared, err := d.resolve(cmp.Or(d.root.get("components", "securitySchemes"), d.root.get("securityDefinitions")))
+	if err != nil {
+		return nil, []error{err}
+	}
 	for id, n := range declared.members {
 		n, err := d.resolve(n)
 		if err != nil {
-			continue // the App is then written as if the service asked for nothing
+			errs = append(errs, err)
+			continue
 		}
 		scheme := SecurityScheme{
 			ID:          id,
@@ -44,9 +50,22 @@ func (d *Document) SecuritySchemes() (schemes []SecurityScheme) {
 		if n.get("flow").text() == "application" {
 			scheme.TokenURL = n.get("tokenUrl").text()
 		}
+		scheme.TokenURL = relativeTo(d.Server, scheme.TokenURL)
 		schemes = append(schemes, scheme)
 	}
-	return schemes
+	return schemes, errs
+}
+
+// relativeTo leaves the scheme and the host out of an address, if they are the server's.
+func relativeTo(server, address string) string {
+	base, err := url.Parse(server)
+	if err != nil || base.Host == "" {
+		return address
+	}
+	if path, isBelow := strings.CutPrefix(address, base.Scheme+"://"+base.Host+"/"); isBelow {
+		return "/" + path
+	}
+	return address
 }
 
 // A Requirement is one way to be admitted to an operation.

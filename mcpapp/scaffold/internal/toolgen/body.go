@@ -114,7 +114,7 @@ func (r *request) chooseFormFields() error {
 			r.leftOut = append(r.leftOut, "The field "+strconv.Quote(p.Name)+" is left out, as it "+problem+".")
 		}
 	}
-	// With so few other fields, they are only the file's name and the like.
+	// A form with a file and this few other fields is an upload: they only name or describe the file.
 	const mostFieldsOfUpload = 2
 	hasFile := slices.ContainsFunc(r.body.Schema.Object.Properties, func(p openapi.Property) bool { return isFile(p.Schema) })
 	if hasFile && len(form.Properties) <= mostFieldsOfUpload {
@@ -144,7 +144,7 @@ func (t *tool) addBody(types *typeSet, content openapi.Content, required bool) (
 	if i := slices.IndexFunc(s.Choices, hasProperties); i >= 0 {
 		s = s.Choices[i]
 	}
-	// Other fields than those named are rare, and not worth hiding the named ones for.
+	// The named fields become arguments even if the object admits others, which are rarely needed.
 	hasFields := hasProperties(s) && hasPlainNames(s.Object)
 	if !hasFields && u == inJSON {
 		// An object with no fields is often how a document says that there is nothing to send.

@@ -56,7 +56,7 @@ func (g *generator) generateClient() (source string, methods []method, err error
 			ContentTypes: map[string][]string{"JSON": {"json$"}}, // or merge-patch+json would be in each name
 			UserTemplates: map[string]string{
 				"imports.tmpl": clientHeading,
-				// That client fails on a reply that has drifted from the document. Service stands in its place.
+				// ClientWithResponses fails on a reply that has drifted from the document, so api.Service replaces it.
 				"client-with-responses.tmpl": "{{\"\"}}\n", // without a line end, it would be taken for a path
 			},
 		},

@@ -2,11 +2,13 @@ package toolgen
 
 import (
 	"fmt"
+	"net/url"
 	"slices"
 	"strings"
 
 	"golang.org/x/net/http/httpguts"
 
+	"example.com/unicornrentals/internal/loopback"
 	"example.com/unicornrentals/mcpapp/scaffold/internal/openapi"
 )
 
@@ -43,12 +45,7 @@ func mapScheme(s openapi.SecurityScheme, scopes []string) (m mapping, ok bool) {
 	case s.Type == "apiKey" && s.In == "header":
 		return key("HeaderKey", "header", 2)
 	case s.Type == "oauth2" && s.TokenURL != "":
-		more := ""
-		if scopes != nil {
-			more = fmt.Sprintf("Scopes: %#v,\n", scopes)
-		}
-		expression := fmt.Sprintf("service.ClientCredentials(service.OAuth{\nTokenURL: %q,\n%s})", s.TokenURL, more)
-		return mapping{expression, "CLIENT_ID:CLIENT_SECRET", []string{"client_id", "client_secret"}, 3}, true
+		return mapping{clientCredentials(s.TokenURL, scopes), "CLIENT_ID:CLIENT_SECRET", []string{"client_id", "client_secret"}, 3}, true
 	case s.Type == "oauth2" || s.Type == "openIdConnect":
 		return mapping{"service.Bearer()", "an access token", []string{"token"}, 4}, true
 	case s.Type == "basic":
@@ -59,6 +56,29 @@ func mapScheme(s openapi.SecurityScheme, scopes []string) (m mapping, ok bool) {
 		return key("QueryKey", "query parameter", 7)
 	}
 	return mapping{}, false
+}
+
+// clientCredentials returns the Go expression for that scheme.
+func clientCredentials(tokenURL string, scopes []string) string {
+	settings := fmt.Sprintf("TokenURL: %q,\n", tokenURL)
+	if isThirdParty(tokenURL) {
+		settings = "// The credential is sent to the token URL. If you trust the document's, uncomment it.\n// " + settings
+	}
+	if scopes != nil {
+		settings += fmt.Sprintf("Scopes: %#v,\n", scopes)
+	}
+	return "service.ClientCredentials(service.OAuth{\n" + settings + "})"
+}
+
+// isThirdParty reports whether a token URL leads anywhere but to SERVICE_URL's host or this machine.
+// A document may come from anyone, so it does not choose who else gets the credential.
+func isThirdParty(tokenURL string) bool {
+	address, err := url.Parse(tokenURL)
+	if err != nil {
+		return true
+	}
+	isRelative := address.Scheme == "" && address.Host == ""
+	return !isRelative && !loopback.IsHost(address.Host)
 }
 
 // credential picks the way in that most of the tools accept, since one client serves them all.
@@ -82,17 +102,7 @@ func (g *generator) credential() (c Credential) {
 	var best []string
 	bestScore := 0
 	for _, way := range ways {
-		score := 0
-		for _, id := range way {
-			m, ok := mapScheme(schemes[id], nil)
-			if !ok {
-				score = 0
-				break
-			}
-			const aboveAnyRank = 10
-			score = aboveAnyRank*(len(g.tools)-len(g.refusing(way))) - m.rank
-		}
-		if score > bestScore {
+		if score := g.score(way, schemes); score > bestScore {
 			best, bestScore = way, score
 		}
 	}
@@ -102,10 +112,9 @@ func (g *generator) credential() (c Credential) {
 		s := schemes[id]
 		m, _ := mapScheme(s, g.scopes(id))
 		c.Schemes, c.Form, fields = append(c.Schemes, m.expression), m.form, append(fields, m.fields...)
-		if s.TokenURL != "" {
-			// Unlike the service's address, this one is taken from the document.
-			c.Notes = append(c.Notes, "The App sends the credential to the document's token URL, `"+Line(s.TokenURL)+"`. "+
-				"If your service trusts another, change it in main.go before you run the App.")
+		if s.Type == "oauth2" && isThirdParty(s.TokenURL) {
+			c.Notes = append(c.Notes, "Also set `TokenURL` in main.go, as the credential is sent there. "+
+				"The document suggests `"+Line(s.TokenURL)+"`.")
 		}
 		if about := prose(s.Description, maxFieldDescription); about != "" {
 			c.Notes = append(c.Notes, "The document says: "+sentences(about))
@@ -118,6 +127,20 @@ func (g *generator) credential() (c Credential) {
 		c.Notes = append(c.Notes, "The document asks for another kind of credential for "+strings.Join(names, ", ")+".")
 	}
 	return c
+}
+
+// score is higher for a way in that more tools accept, and then for a better rank. It is 0 for one
+// that the App cannot use.
+func (g *generator) score(way []string, schemes map[string]openapi.SecurityScheme) (score int) {
+	const aboveAnyRank = 10
+	for _, id := range way {
+		m, ok := mapScheme(schemes[id], nil)
+		if !ok {
+			return 0
+		}
+		score = aboveAnyRank*(len(g.tools)-len(g.refusing(way))) - m.rank
+	}
+	return score
 }
 
 // refusing returns the tools whose operations need some other way in.

@@ -116,10 +116,7 @@ func (names nameSet) takeLocal(name, suffix string) string {
 func toolNames(operations []*openapi.Operation, maxLength int) map[*openapi.Operation]string {
 	names, taken := map[*openapi.Operation]string{}, nameSet{}
 	for _, op := range operations {
-		parts := words(op.ID)
-		if len(parts) == 0 {
-			parts = words(op.String())
-		}
+		parts := nameWords(op)
 		name := shorten(parts, maxLength)
 		for i := 2; taken[name]; i++ {
 			number := "_" + strconv.Itoa(i)
@@ -128,6 +125,14 @@ func toolNames(operations []*openapi.Operation, maxLength int) map[*openapi.Oper
 		names[op], taken[name] = name, true
 	}
 	return names
+}
+
+// nameWords returns the words of an operationId, or else of the method and the path.
+func nameWords(op *openapi.Operation) []string {
+	if parts := words(op.ID); len(parts) > 0 {
+		return parts
+	}
+	return words(op.String())
 }
 
 // shorten joins words in snake case. If that is too long it drops words from the middle, as the

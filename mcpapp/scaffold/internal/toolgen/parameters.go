@@ -14,7 +14,7 @@ import (
 	"example.com/unicornrentals/mcpapp/service"
 )
 
-// A parameter is one of the client's.
+// A parameter is one that the client's method takes, with the Go field or variable that holds it.
 type parameter struct {
 	openapi.Parameter
 	field field
@@ -76,7 +76,8 @@ func (r *request) chooseParameters(op *openapi.Operation, signature *openapi.Sig
 	return nil
 }
 
-// isSetByClient also holds for a credential, which a model must never be asked for.
+// isSetByClient reports whether a parameter is one of clientHeaders, or a credential. A model must
+// never be asked for those.
 func isSetByClient(p openapi.Parameter, schemes []openapi.SecurityScheme) bool {
 	isNamed := func(name string) bool { return strings.EqualFold(name, p.Name) }
 	isCredential := func(s openapi.SecurityScheme) bool { return s.In == p.In && isNamed(s.Name) }
@@ -114,8 +115,9 @@ func simplify(p openapi.Parameter) openapi.Parameter {
 // guardText adds the limits that keep a value to its own place in the request.
 func guardText(p openapi.Parameter) {
 	if p.In == "path" {
-		// A list with no items would leave a gap in the path, and the tool refuses dots, even as its example.
+		// A list with no items would leave a gap in the path.
 		p.Schema.MinItems = new(max(1, *cmp.Or(p.Schema.MinItems, new(0))))
+		// The tool refuses a segment of dots, so that cannot be its example or its sample.
 		for _, value := range []*any{&p.Schema.Example, &p.Schema.Default} {
 			if hasDotSegment(fmt.Sprint(*value)) {
 				*value = nil

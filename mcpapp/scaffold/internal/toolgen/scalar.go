@@ -50,6 +50,7 @@ type scalar struct {
 // the document's mistake, and are left for the service to apply.
 func newScalar(s *openapi.Schema, maxLength int) scalar {
 	limits := limitsOf(s, maxLength)
+	// The limits are tried whole, and then with more and more of them dropped.
 	for _, relax := range []func(){
 		func() {},
 		func() { limits.Pattern = "" },

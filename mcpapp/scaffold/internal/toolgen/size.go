@@ -77,7 +77,7 @@ func (c shortener) schema(s *openapi.Schema, levels int) *openapi.Schema {
 	if c.schemas[key] != nil {
 		return c.schemas[key]
 	}
-	c.schemas[key] = &openapi.Schema{Description: s.Description} // this is what a list finds inside itself
+	c.schemas[key] = &openapi.Schema{Description: s.Description} // stands in for s, should it contain itself
 
 	short := *s
 	short.Items, short.Object, short.Choices = c.schema(s.Items, levels), c.object(s.Object, levels), nil

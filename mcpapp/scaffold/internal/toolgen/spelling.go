@@ -9,9 +9,9 @@ import (
 
 var spellChecker = sync.OnceValue(misspell.New)
 
-// excuseSpelling tells golangci-lint that a file's misspellings are the document's. They cannot be
+// suppressMisspell tells golangci-lint that a file's misspellings are the document's. They cannot be
 // corrected, as one may be the name of a field or one of its values.
-func excuseSpelling(source []byte) []byte {
+func suppressMisspell(source []byte) []byte {
 	if _, mistakes := spellChecker().Replace(string(source)); len(mistakes) == 0 {
 		return source
 	}

@@ -29,6 +29,9 @@ type tool struct {
 	// Sample is the JSON of valid arguments, and SampleRequest is the method and path that they lead to.
 	Sample, SampleRequest string
 
+	// LeftOut has a sentence for each optional part of the request that the tool cannot send.
+	LeftOut []string
+
 	// path names its parameters as the client's variables do.
 	path       string
 	parameters []parameter
@@ -36,8 +39,6 @@ type tool struct {
 	// reply is the type of a reply that is JSON, and accept is its media type.
 	reply  *goType
 	accept string
-	// leftOut says which optional parts of the request the tool cannot send.
-	leftOut []string
 
 	argumentNames, fieldNames nameSet
 	sample                    map[string]any
@@ -45,9 +46,6 @@ type tool struct {
 
 // Endpoint returns the method and the path, for a comment.
 func (t *tool) Endpoint() string { return prose(t.op.String(), maxToolDescription) }
-
-// LeftOut returns a sentence for each part of the request that the tool cannot send.
-func (t *tool) LeftOut() []string { return t.leftOut }
 
 // A skipError is why an operation cannot become a tool.
 type skipError struct{ reason string }
@@ -91,12 +89,12 @@ func (g *generator) newTool(r *request) *tool {
 		File:          fileName(name, g.files),
 		Func:          g.locals.takeLocal(unexportedName(name), "Tool"),
 		Method:        r.method,
-		leftOut:       r.leftOut,
+		LeftOut:       r.leftOut,
 		argumentNames: nameSet{},
 		fieldNames:    nameSet{},
 		sample:        map[string]any{},
 	}
-	t.Effect, t.Idempotent = effectOf(op.Method, name)
+	t.Effect, t.Idempotent = effectOf(op)
 	t.addParameters(g.types, r.parameters)
 	forms := ""
 	if r.body != nil {
@@ -112,13 +110,20 @@ func (g *generator) newTool(r *request) *tool {
 	return t
 }
 
-// effectOf goes by what HTTP promises of a method: https://www.rfc-editor.org/rfc/rfc9110#section-9.2.
-func effectOf(method, toolName string) (effect string, idempotent bool) {
-	switch method {
+// effectOf goes by what HTTP promises of a method (https://www.rfc-editor.org/rfc/rfc9110#section-9.2),
+// unless the operation's name says that it does more. Hosts may run a tool that only reads or adds
+// without asking the user, and mcpapp check calls one that only reads.
+func effectOf(op *openapi.Operation) (effect string, idempotent bool) {
+	name := nameWords(op)
+	saysItChanges := slices.ContainsFunc(name, isChangingVerb)
+	switch op.Method {
 	case http.MethodGet, http.MethodHead, http.MethodOptions:
-		return "Reads", false // a read needs no telling
+		// Beside a verb such as "get", a word such as "archive" is a noun.
+		if !saysItChanges || slices.ContainsFunc(name, isReadingVerb) {
+			return "Reads", false // the framework takes every read to be idempotent
+		}
 	case http.MethodPost:
-		if !slices.ContainsFunc(strings.Split(toolName, "_"), isChangingVerb) {
+		if !saysItChanges {
 			return "Adds", false
 		}
 	case http.MethodPut, http.MethodDelete:
@@ -127,17 +132,18 @@ func effectOf(method, toolName string) (effect string, idempotent bool) {
 	return "Changes", false
 }
 
-// isChangingVerb marks a POST that does more than add. Hosts may run one that only adds without
-// asking the user.
-var isChangingVerb = regexp.MustCompile(`^(abort|archive|cancel|clear|close|delete|destroy|disable|drop|edit|erase|kill|modify|` +
-	`overwrite|prune|purge|remove|rename|replace|reset|restore|revoke|set|stop|swap|terminate|truncate|update|wipe)$`).MatchString
+var (
+	isChangingVerb = regexp.MustCompile(`^(abort|archive|cancel|clear|close|delete|destroy|disable|drop|edit|erase|kill|logout|modify|` +
+		`overwrite|prune|purge|remove|rename|replace|reset|restore|revoke|set|stop|swap|terminate|truncate|uninstall|update|wipe)$`).MatchString
+	isReadingVerb = regexp.MustCompile(`^(check|describe|download|fetch|find|get|info|list|read|retrieve|search|show|status|view)$`).MatchString
+)
 
 // addArgument adds a field to the tool's arguments, and returns the Go expression for its value.
 // If its name is taken, the place where it goes in the request tells the two apart.
 func (t *tool) addArgument(f field, place string, sample any) string {
 	name := argumentName(f.jsonName)
 	if strings.ContainsFunc(f.jsonName, func(r rune) bool { return r > unicode.MaxASCII }) {
-		f.description = sentences(Line(f.jsonName), f.description) // little of that name is left in the argument's
+		f.description = sentences(Line(f.jsonName), f.description) // the argument's name keeps only ASCII
 	}
 	f.jsonName = t.argumentNames.take(name, place+"_"+name)
 	f.Name = t.fieldNames.take(exportedName(f.jsonName))

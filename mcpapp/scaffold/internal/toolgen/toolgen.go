@@ -35,7 +35,7 @@ type Code struct {
 	WithOwnWidget []byte
 	// Summaries list the tools.
 	Summaries []Summary
-	// Skipped has a sentence for each operation that is no tool, and each part of one that is left out.
+	// Skipped has a sentence for each operation that is no tool, and each other part that is left out.
 	Skipped    []string
 	Credential Credential
 }
@@ -59,8 +59,9 @@ var toolsLocals = strings.Fields(`api app apptest calls client context http http
 // Generate writes the code for the chosen operations. It writes nothing to disk.
 func Generate(document *openapi.Document, options Options) (*Code, error) {
 	const maxToolName = 64
+	schemes, schemeErrs := document.SecuritySchemes()
 	g := &generator{
-		schemes:   document.SecuritySchemes(),
+		schemes:   schemes,
 		toolNames: toolNames(document.Operations, maxToolName-len(options.ToolPrefix)),
 		types:     &typeSet{names: newNameSet(clientNames...), byObject: map[objectUse]*goType{}, unfinished: map[*goType]bool{}},
 		// Windows keeps the names of its devices from every folder.
@@ -72,13 +73,16 @@ func Generate(document *openapi.Document, options Options) (*Code, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Reading an operation takes time, and not this many are ever skipped.
+	// Some operations may yet be skipped, but never half of them, and reading each takes time.
 	if len(chosen) > 2*MaxTools {
 		return nil, g.tooMany(chosen)
 	}
 	code := &Code{}
 	if code.Skipped, err = g.addTools(chosen); err != nil {
 		return nil, err
+	}
+	for _, err := range schemeErrs {
+		code.Skipped = append(code.Skipped, fmt.Sprintf("A security scheme is left out: %v.", err))
 	}
 	switch {
 	case len(g.tools) == 0:
@@ -103,7 +107,7 @@ func (g *generator) addTools(operations []*openapi.Operation) (skipped []string,
 		case err != nil:
 			return nil, fmt.Errorf("%w\nThat is part of %s. Mend it, or choose other operations with --operations or --tags", err, name)
 		default:
-			// The methods are named first, as the generator's names follow from them and cannot give way.
+			// Methods are named before any type is, since oapi-codegen derives fixed type names from them.
 			r.method = g.takeMethod(exportedName(name))
 			requests = append(requests, r)
 			for _, sentence := range r.leftOut {
@@ -153,13 +157,13 @@ func (g *generator) write(code *Code, options Options) error {
 		code.Summaries = append(code.Summaries, Summary{data.Tool.Name, data.Tool.Endpoint(), path})
 	}
 	for name, source := range tools.Files {
-		tools.Files[name] = excuseSpelling(source)
+		tools.Files[name] = suppressMisspell(source)
 	}
 	variant := templates.NewBatch()
 	if len(g.tools) > 0 {
 		data.Tool, data.HasOwnWidget = g.tools[0], true
 		variant.Add("tool.go", "tool.go", data)
 	}
-	code.Client, code.Tools, code.WithOwnWidget = api.Files, tools.Files, excuseSpelling(variant.Files["tool.go"])
+	code.Client, code.Tools, code.WithOwnWidget = api.Files, tools.Files, suppressMisspell(variant.Files["tool.go"])
 	return errors.Join(api.Err, tools.Err, variant.Err)
 }

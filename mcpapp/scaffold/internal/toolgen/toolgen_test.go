@@ -65,12 +65,16 @@ func TestTheMethodGivesTheEffect(t *testing.T) {
 	}
 }
 
-func TestAPostThatSaysItDestroysIsAChange(t *testing.T) {
+func TestAnOperationThatSaysItDestroysIsAChange(t *testing.T) {
 	code := generate(t, `paths:
   /a: {post: {operationId: deleteByFilter}}
   /b/cancel: {post: {}}
-  /c: {post: {operationId: createPreset}}`, Options{})
-	for name, want := range map[string]string{"delete_by_filter": "Changes", "post_b_cancel": "Changes", "create_preset": "Adds"} {
+  /c: {post: {operationId: createPreset}}
+  /d: {get: {operationId: auth.revoke}}
+  /e: {get: {operationId: repoGetArchive}}`, Options{})
+	for name, want := range map[string]string{
+		"delete_by_filter": "Changes", "post_b_cancel": "Changes", "create_preset": "Adds", "auth_revoke": "Changes", "repo_get_archive": "Reads",
+	} {
 		if source := string(code.Tools["tools/"+name+".go"]); !strings.Contains(source, "mcpapp."+want+",") {
 			t.Errorf("%s: want %s in %s", name, want, source)
 		}
@@ -121,12 +125,34 @@ components:
 		if got := strings.ReplaceAll(strings.Join(credential.Schemes, " "), "\n", " "); got != want {
 			t.Errorf("%s: got %s, want %s", security, got, want)
 		}
-		if isNamed := strings.Contains(strings.Join(credential.Notes, " "), "token URL, `/token`"); isNamed != strings.Contains(want, "TokenURL") {
-			t.Errorf("%s: the notes are %q", security, credential.Notes)
-		}
 		if isUnmet := strings.Contains(strings.Join(credential.Notes, " "), "another kind of credential for get_a"); isUnmet != (want == "") {
 			t.Errorf("%s: the notes are %q", security, credential.Notes)
 		}
+	}
+}
+
+func TestADocumentDoesNotChooseWhoGetsTheCredential(t *testing.T) {
+	const document = `
+servers: [url: "https://api.example/v1"]
+paths: {/a: {get: {}}}
+components: {securitySchemes: {machine: {type: oauth2, flows: {clientCredentials: {tokenUrl: %q}}}}}`
+	for tokenURL, want := range map[string]string{
+		"https://api.example/oauth/token":         `TokenURL: "/oauth/token",`,
+		"http://127.0.0.1:9000/token":             `TokenURL: "http://127.0.0.1:9000/token",`,
+		"https://api.example.other.example/token": `// TokenURL: "https://api.example.other.example/token",`,
+		"https://api.example//other.example/":     `// TokenURL: "//other.example/",`,
+	} {
+		credential := generate(t, fmt.Sprintf(document, tokenURL), Options{}).Credential
+		if !strings.Contains(credential.Schemes[0], "\n"+want+"\n") || (credential.Notes != nil) != strings.HasPrefix(want, "//") {
+			t.Errorf("%s: got %q, want %s", tokenURL, credential, want)
+		}
+	}
+}
+
+func TestASchemeThatCannotBeReadIsNamed(t *testing.T) {
+	code := generate(t, "paths: {/a: {get: {}}}\ncomponents: {securitySchemes: {key: {$ref: none.yaml}}}", Options{})
+	if len(code.Skipped) != 1 || !strings.Contains(code.Skipped[0], `api.yaml:3: the reference "none.yaml"`) {
+		t.Errorf("skipped %q", code.Skipped)
 	}
 }
 
