@@ -60,6 +60,6 @@ alone any that you have edited or deleted.`,
 func addSourceFlags(command *cobra.Command, source *scaffold.Source) {
 	flags := command.Flags()
 	flags.StringVar(&source.Document, "openapi", "", "write tools from this Swagger 2.0 or OpenAPI 3 `FILE`, in JSON or YAML")
-	flags.StringSliceVar(&source.Operations, "operations", nil, "choose the operations with these `NAMES`: a tool's name or an operationId")
+	flags.StringSliceVar(&source.Operations, "operations", nil, "choose the operations with these `NAMES`: a tool's name, an operationId or \"GET /path\"")
 	flags.StringSliceVar(&source.Tags, "tags", nil, "choose the operations with any of these `TAGS`")
 }

@@ -26,7 +26,7 @@ func checkPage(s *Step, page string, csp map[string][]string) {
 		case tag.Data == "template" && tag.Type == html.StartTagToken:
 			openTemplates++
 		case tag.Data == "template" && tag.Type == html.EndTagToken:
-			openTemplates--
+			openTemplates = max(0, openTemplates-1)
 		}
 		if openTemplates > 0 {
 			continue // a browser loads nothing that is inside a template

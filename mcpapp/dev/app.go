@@ -63,7 +63,8 @@ func (b *appBuilder) run(ctx context.Context) {
 	}
 }
 
-// begin returns a context that ends when more code is saved, and whether any has been.
+// begin returns a context that ends at the next save of code. It also reports whether code has
+// been saved since the last build that was run.
 func (b *appBuilder) begin(ctx context.Context) (attempt context.Context, hasNewCode bool) {
 	b.mu.Lock()
 	defer b.mu.Unlock()

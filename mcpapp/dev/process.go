@@ -36,7 +36,7 @@ func startProcess(program string, args []string, listenAddr string, output io.Wr
 	}
 	p.group = group
 	go func() {
-		_ = p.cmd.Wait() // ending reads the outcome
+		_ = p.cmd.Wait() // exitError reads the outcome from ProcessState
 		close(p.exited)
 	}()
 	return p, nil
@@ -62,8 +62,8 @@ func (p *process) stop() {
 	<-p.exited
 }
 
-// ending describes how a process that has exited did so.
-func (p *process) ending() error {
+// exitError describes how a process that has exited did so.
+func (p *process) exitError() error {
 	return &exitError{state: p.cmd.ProcessState.String(), lastWords: p.output.lastWords()}
 }
 

@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	// provenAfter is how long a program must run for a crash not to count against its build.
+	// provenAfter is how long a program must run to count as good. One that crashes later is started again.
 	provenAfter = 2 * time.Second
 	// slowStart is how long the App may take to listen before the user is told that it does not.
 	slowStart = 5 * time.Second
@@ -87,7 +87,7 @@ func (r *runner) recoverFromCrash(ctx context.Context) {
 	} else if crashed.program == r.lastGood {
 		r.keep("") // or it would be started without end
 	}
-	r.fallBack(ctx, "The App crashed.", crashed.ending())
+	r.fallBack(ctx, "The App crashed.", crashed.exitError())
 }
 
 func (r *runner) keep(program string) {
@@ -138,7 +138,7 @@ func (r *runner) awaitListening(ctx context.Context, started *process) error {
 		case <-ctx.Done():
 			return ctx.Err()
 		case <-started.exited:
-			return started.ending()
+			return started.exitError()
 		case <-overdue:
 			advice := fmt.Errorf("it must listen on %s, the address in LISTEN_ADDR", r.address.listen)
 			r.status.report(ctx, crashCause, "The App is running, but does not listen yet.", advice)

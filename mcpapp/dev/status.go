@@ -14,7 +14,8 @@ import (
 	"example.com/unicornrentals/mcpapp/preview"
 )
 
-// A cause is what a problem stays for: one of these, or the path of a folder of widgets.
+// A cause names the step that has a problem, which stays until that step succeeds. It is one of
+// these, or the path of a folder of widgets.
 type cause string
 
 const (

@@ -151,7 +151,7 @@ func (w *watcher) changed(file string) {
 		}
 	case filepath.Dir(inner) == bundle.BuiltFolder:
 		w.widgets.request(folder) // in case it was not the bundler that changed the page
-	case inner == bundle.TypesFile:
+	case inner == bundle.TypesFile: // dev writes it, and no page depends on it
 	default:
 		if layout.isEmbedded(file) {
 			w.app.requestForCode()
