@@ -36,16 +36,19 @@ func connect(t testing.TB, transport rawclient.Transport, era string) *client {
 // do returns how long the reply took, not counting its check.
 func (c *client) do(next call) (time.Duration, error) {
 	params := object{}
-	maps.Copy(params, next.params)
 	if next.method == "tools/call" {
 		params["_meta"] = object{"openai/subject": "bench"}
 	}
+	maps.Copy(params, next.params)
 	reply, err := c.raw.Call(c.t.Context(), next.method, params)
 	if err != nil {
 		return 0, err
 	}
 	if reply.Status >= http.StatusMultipleChoices {
 		return 0, fmt.Errorf("%s: HTTP %d: %.500s", next.name, reply.Status, reply.Body)
+	}
+	if meta, _ := params["_meta"].(object); meta["progressToken"] != nil && len(reply.Others) == 0 {
+		return 0, fmt.Errorf("%s reported no progress", next.name)
 	}
 	c.lastReply = reply.Body
 	return reply.Took, next.verify(reply.RequestID, reply.Body)

@@ -18,7 +18,7 @@ import (
 // measureDeployed gives the size of what a deploy ships, and the Lambda function's start.
 func measureDeployed(t testing.TB, results *table) {
 	for _, name := range []string{"mcpserver", "businesslambda"} {
-		binary, err := os.ReadFile(build(t, name, "arm64"))
+		binary, err := os.ReadFile(build(t, "cmd/"+name, "arm64"))
 		check(t, err)
 		var packed bytes.Buffer
 		compressor := gzip.NewWriter(&packed)

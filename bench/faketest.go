@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"sync"
 	"testing"
 )
 
@@ -16,7 +17,9 @@ type fakeTest struct {
 	testing.TB
 	ctx      context.Context
 	cleanups []func()
-	err      error
+
+	mu  sync.Mutex // a stand-in may report an error from any goroutine
+	err error
 }
 
 // runAsTest runs a job as go test would: Fatal ends it, and its cleanups run afterwards.
@@ -40,8 +43,14 @@ func (t *fakeTest) Context() context.Context          { return t.ctx }
 func (t *fakeTest) Cleanup(cleanup func())            { t.cleanups = append(t.cleanups, cleanup) }
 func (t *fakeTest) Fatalf(format string, args ...any) { t.Fatal(fmt.Sprintf(format, args...)) }
 
+func (t *fakeTest) Errorf(format string, args ...any) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.err = errors.Join(t.err, fmt.Errorf(format, args...))
+}
+
 func (t *fakeTest) Fatal(args ...any) {
-	t.err = errors.New(fmt.Sprint(args...))
+	t.Errorf("%s", fmt.Sprint(args...))
 	runtime.Goexit()
 }
 

@@ -36,6 +36,7 @@ func suites() []suite {
 		{name: "dynamodb", about: "round trips and capacity units", measure: measureDynamoDB},
 		{name: "deployed", about: "the programs' sizes, and the Lambda function's start", measure: measureDeployed},
 		{name: "commands", about: "unicorn fleet and unicorn check", measure: measureCommands},
+		{name: "features", about: "nested arguments, progress and traces, in examples/rooms", measure: measureFeatures},
 		{name: "firstpaint", about: "the widgets in a browser", folder: "bench/firstpaint"},
 		{name: "devloop", about: "mcpapp new, mcpapp dev and a table of 5,000 rows, in a browser", measure: measureDevLoop},
 		{name: "toolproxy", about: "toolproxy's commands and search", folder: "toolproxy/bench"},

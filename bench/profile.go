@@ -33,7 +33,7 @@ func remakeProfile(t testing.TB, results *table) {
 	overlay, err := json.Marshal(object{"Replace": object{inRepository("cmd/mcpserver/profiler.go"): tempFile(t, []byte(profiler))}})
 	check(t, err)
 	recorded := filepath.Join(t.TempDir(), "cpu.pprof")
-	server := program{args: []string{build(t, "mcpserver", runtime.GOARCH, "-pgo=off", "-overlay="+tempFile(t, overlay))}}
+	server := program{args: []string{build(t, "cmd/mcpserver", runtime.GOARCH, "-pgo=off", "-overlay="+tempFile(t, overlay))}}
 	lambda, trust := listenTLS(t, stubLambda(recordReplies(t)))
 
 	loaded := startWithClients(t, server.behindLambda(lambda).withEnv(trust...).withEnv("CPU_PROFILE="+recorded), handshakeEra, "")

@@ -10,11 +10,11 @@ import (
 	"testing"
 )
 
-// build compiles a program in cmd/ as a deploy with the default settings does, and returns its path.
-func build(t testing.TB, name, arch string, flags ...string) string {
-	program := filepath.Join(t.TempDir(), name)
+// build compiles the program in a folder as a deploy with the default settings does, and returns its path.
+func build(t testing.TB, folder, arch string, flags ...string) string {
+	program := filepath.Join(t.TempDir(), filepath.Base(folder))
 	asDeployed := []string{"build", "-trimpath", "-buildvcs=false", "-tags=lambda.norpc,noguardrail", "-ldflags=-s -w -buildid=", "-o", program}
-	cmd := command(t, "go", slices.Concat(asDeployed, flags, []string{"./cmd/" + name})...)
+	cmd := command(t, "go", slices.Concat(asDeployed, flags, []string{"./" + folder})...)
 	cmd.Env = append(os.Environ(), "GOARCH="+arch, "CGO_ENABLED=0")
 	run(t, cmd)
 	return program
@@ -24,7 +24,7 @@ func build(t testing.TB, name, arch string, flags ...string) string {
 type program struct{ args, env []string }
 
 func native(t testing.TB, name string) program {
-	return program{args: []string{build(t, name, runtime.GOARCH)}}
+	return program{args: []string{build(t, "cmd/"+name, runtime.GOARCH)}}
 }
 
 func (p program) withArgs(args ...string) program { return program{slices.Concat(p.args, args), p.env} }

@@ -3,7 +3,6 @@ package traces_test
 import (
 	"context"
 	"fmt"
-	"io"
 	"log/slog"
 	"maps"
 	"net/http"
@@ -35,7 +34,7 @@ type query struct {
 
 // newHandler serves an App whose tool "fetch" asks a service for a path. The service answers with
 // the trace headers that it got, unless the path starts with a failing status.
-func newHandler(t testing.TB, options *mcpapp.HTTPOptions) http.Handler {
+func newHandler(t *testing.T, options *mcpapp.HTTPOptions) http.Handler {
 	rest := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		var status int
 		if _, err := fmt.Sscanf(r.URL.Path, "/%d", &status); err == nil {
@@ -73,7 +72,7 @@ func call(handler http.Handler, tool, path, meta string, header http.Header) str
 	return w.Body.String()
 }
 
-func start(t testing.TB, endpoint string) *traces.Exporter {
+func start(t *testing.T, endpoint string) *traces.Exporter {
 	t.Setenv("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT", endpoint+"/v1/traces")
 	exporter := testenv.Must(traces.Start(t.Context()))
 	t.Cleanup(exporter.Stop)
@@ -191,25 +190,4 @@ func TestBadSettingsAreRefusedAtTheStart(t *testing.T) {
 			t.Errorf("%+v: got %v", c, err)
 		}
 	}
-}
-
-// BenchmarkCall is a call that makes one request to a service on loopback. The exporter's work is
-// counted, as it runs in the same process.
-func BenchmarkCall(b *testing.B) {
-	sink := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { _, _ = io.Copy(io.Discard, r.Body) }))
-	b.Cleanup(sink.Close)
-	b.Setenv("AWS_ENDPOINT_URL_XRAY", sink.URL)
-	plain := newHandler(b, nil)
-	traced := start(b, sink.URL).Handler(plain)
-	run := func(handler http.Handler) func(*testing.B) {
-		return func(b *testing.B) {
-			for b.Loop() {
-				if reply := call(handler, "fetch", "/", "", nil); strings.Contains(reply, "isError") {
-					b.Fatal(reply)
-				}
-			}
-		}
-	}
-	b.Run("without", run(plain))
-	b.Run("with", run(traced))
 }
