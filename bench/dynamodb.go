@@ -26,6 +26,7 @@ func measureDynamoDB(t testing.TB, results *table) {
 		bill := m.count(t, job)
 		results.add(name, "", "requests", bill.requests)
 		results.add(name, "", "in_sequence", bill.inSequence)
+		results.add(name, "", "items_read", bill.itemsRead)
 		results.add(name, "", "read_units", bill.readUnits)
 		results.add(name, "", "write_units", bill.writeUnits)
 	}
@@ -59,5 +60,5 @@ func measureDynamoDB(t testing.TB, results *table) {
 	id := regexp.MustCompile(`bk-\w+`).Find(c.lastReply)
 	countCalls(returnUnicorn.as("return_unicorn_by_id", object{"booking_id": string(id)}))
 	fleet(largestFleet)
-	countCalls(listFifty)
+	countCalls(listFifty, listNoMatch)
 }

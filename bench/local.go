@@ -7,10 +7,13 @@ import (
 	"example.com/unicornrentals/internal/testkit/oidctest"
 )
 
+// listNoMatch asks for a rate that no unicorn has, so the search goes as far as it ever does.
+var listNoMatch = call{"list_unicorns_no_match", "tools/call", object{"name": listUnicorns.name, "arguments": object{"max_hourly_rate": 1}}, []string{`"unicorns":[]`}}
+
 // measureLocal times one client's calls to "unicorn serve", SQLite and all, by each way in.
 func measureLocal(t testing.TB, results *table) {
 	const cycles = 100
-	calls := append([]call{listFifty}, everyCall...)
+	calls := append([]call{listFifty, listNoMatch}, everyCall...)
 	unicorn, provider := native(t, "unicorn"), oidctest.Start(t, nil)
 	token, signIn := provider.Token("bench", audience), []string{"--issuer", provider.Issuer, "--audience", audience}
 

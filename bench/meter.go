@@ -11,6 +11,8 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"github.com/tidwall/gjson"
 )
 
 // waveWindow is how long a request waits for others that were sent beside it.
@@ -28,8 +30,8 @@ type meter struct {
 }
 
 type bill struct {
-	requests, inSequence, readUnits, writeUnits float64
-	err                                         error
+	requests, inSequence, itemsRead, readUnits, writeUnits float64
+	err                                                    error
 }
 
 func newMeter(t testing.TB, endpoint string) *meter {
@@ -47,9 +49,17 @@ func newMeter(t testing.TB, endpoint string) *meter {
 		reply := httptest.NewRecorder()
 		proxy.ServeHTTP(reply, r)
 
-		read, write, err := capacity(r.Header.Get("X-Amz-Target"), request.Bytes(), reply.Body.Bytes())
+		found := reply.Body.Bytes()
+		if gjson.GetBytes(request.Bytes(), "FilterExpression").Exists() {
+			found = unfilteredReply(proxy, r, request.Bytes())
+		}
+		read, write, err := capacity(r.Header.Get("X-Amz-Target"), request.Bytes(), found)
 		m.mu.Lock()
-		b.requests, b.readUnits, b.writeUnits, b.err = b.requests+1, b.readUnits+read, b.writeUnits+write, errors.Join(b.err, err)
+		b.requests++
+		b.itemsRead += countItems(found)
+		b.readUnits += read
+		b.writeUnits += write
+		b.err = errors.Join(b.err, err)
 		m.mu.Unlock()
 		wave.Done()
 		wave.Wait()
@@ -57,6 +67,24 @@ func newMeter(t testing.TB, endpoint string) *meter {
 		_, _ = reply.Body.WriteTo(w)
 	})
 	return m
+}
+
+// unfilteredReply repeats a query with a filter that every item passes. DynamoDB charges for the
+// items that it reads, and not only for those that it returns.
+func unfilteredReply(dynamoDB http.Handler, r *http.Request, query []byte) []byte {
+	const filter = `"FilterExpression":"`
+	query = bytes.Replace(query, []byte(filter), []byte(filter+"attribute_exists(pk) OR "), 1)
+	again, reply := r.Clone(r.Context()), httptest.NewRecorder()
+	again.Body, again.ContentLength = io.NopCloser(bytes.NewReader(query)), int64(len(query))
+	dynamoDB.ServeHTTP(reply, again)
+	return reply.Body.Bytes()
+}
+
+func countItems(reply []byte) float64 {
+	if gjson.GetBytes(reply, "Item").Exists() {
+		return 1
+	}
+	return gjson.GetBytes(reply, "Items.#").Float()
 }
 
 func (m *meter) join() (*bill, *sync.WaitGroup) {

@@ -2,7 +2,6 @@ package mcpserver
 
 import (
 	"context"
-	"fmt"
 	"strings"
 
 	"example.com/unicornrentals/businesslambda/rental"
@@ -71,7 +70,7 @@ func (l UnicornList) text() string {
 	}
 	switch {
 	case l.StoppedShort:
-		lines = append(lines, fmt.Sprintf("The search stopped short, after %d unicorns, and later ones may match. next_cursor: %s", rental.MaxSearched, l.NextCursor))
+		lines = append(lines, "The search stopped short, and later unicorns may match. next_cursor: "+l.NextCursor)
 	case l.NextCursor != "":
 		lines = append(lines, "There may be more. next_cursor: "+l.NextCursor)
 	case len(lines) == 0:

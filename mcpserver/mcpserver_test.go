@@ -1,6 +1,7 @@
 package mcpserver_test
 
 import (
+	"context"
 	"encoding/json"
 	"flag"
 	"log/slog"
@@ -167,14 +168,17 @@ func TestListing(t *testing.T) {
 	}
 }
 
+// A cannedReply stands in for the rental service.
+type cannedReply string
+
+func (r cannedReply) Invoke(context.Context, []byte) ([]byte, error) { return []byte(r), nil }
+
+// Only DynamoDB stops a search short. Package dynamostore tests when it does.
 func TestASearchSaysWhenItStoppedShort(t *testing.T) {
-	s := newSite(t, mcpserver.Options{})
-	testenv.Must(s.service.Apply(t.Context(), rental.Updates(storetest.Haystack()...)))
-	v := s.guest()
-	first := v.call("list_unicorns", args{"max_hourly_rate": 1}, "stopped short, after 2000 unicorns")
-	second := v.call("list_unicorns", args{"cursor": first.NextCursor})
-	if !first.StoppedShort || len(first.Unicorns) != 0 || second.StoppedShort || len(second.Unicorns) != 2 {
-		t.Errorf("got %+v, then %+v", first, second)
+	url := serve(t, cannedReply(`{"page": {"next_cursor": "abc", "stopped_short": true}}`), mcpserver.Options{})
+	page := visit(t, url, "").call("list_unicorns", args{"max_hourly_rate": 1}, "stopped short, and later unicorns may match. next_cursor: abc")
+	if !page.StoppedShort || page.NextCursor != "abc" {
+		t.Errorf("got %+v", page)
 	}
 }
 

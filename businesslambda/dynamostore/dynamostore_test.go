@@ -67,13 +67,13 @@ func TestStore(t *testing.T) {
 		}
 	})
 
-	t.Run("a search reads on", func(t *testing.T) {
+	t.Run("a search stops short, and its cursor goes on", func(t *testing.T) {
 		store := open(t)
 		listing := slices.DeleteFunc(itemsOf(store, addAll(storetest.Haystack())), func(stored item) bool {
 			return stored["pk"].(*types.AttributeValueMemberS).Value != "listing"
 		})
 		load(t, store, listing)
-		storetest.CheckSearch(t, store)
+		storetest.CheckSearch(t, store, 1, 2)
 	})
 
 	t.Run("outcomes alone have a time to live", func(t *testing.T) {

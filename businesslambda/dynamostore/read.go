@@ -33,17 +33,6 @@ func (s *Store) Unicorn(ctx context.Context, key string) (*rental.Unicorn, error
 	return &found.Unicorn, nil
 }
 
-// Page implements [rental.Store].
-func (s *Store) Page(ctx context.Context, after rental.Position, oneType bool, limit int) ([]rental.Unicorn, error) {
-	from := listingKey(after)
-	from.sk += lowestKey // just past the position
-	keys := keyRange{from: from}
-	if oneType {
-		keys.to = after.Type + "\n" // the character after the tab in listingKey
-	}
-	return query[rental.Unicorn](ctx, s, keys, limit)
-}
-
 // Names implements [rental.Store].
 func (s *Store) Names(ctx context.Context, from string, limit int) ([]rental.Name, error) {
 	members, err := query[member](ctx, s, keyRange{from: unicornKey(max(from, lowestKey))}, limit)
@@ -102,8 +91,7 @@ type keyRange struct {
 	backwards bool
 }
 
-// query follows DynamoDB's pages, each of at most 1 MB, until it has limit items.
-func query[T any](ctx context.Context, s *Store, keys keyRange, limit int) ([]T, error) {
+func (s *Store) queryInput(keys keyRange) *dynamodb.QueryInput {
 	in := &dynamodb.QueryInput{
 		TableName:                 s.table,
 		ConsistentRead:            new(true),
@@ -115,23 +103,40 @@ func query[T any](ctx context.Context, s *Store, keys keyRange, limit int) ([]T,
 		in.KeyConditionExpression = new("pk = :pk AND sk BETWEEN :from AND :to")
 		in.ExpressionAttributeValues[":to"] = text(keys.to)
 	}
+	return in
+}
+
+// query follows DynamoDB's pages, each of at most 1 MB, until it has limit items.
+func query[T any](ctx context.Context, s *Store, keys keyRange, limit int) ([]T, error) {
+	in := s.queryInput(keys)
 	var values []T
 	for {
-		in.Limit = new(int32(limit - len(values)))
-		out, err := s.client.Query(ctx, in)
+		page, lastKey, err := queryPage[T](ctx, s, in, limit-len(values))
 		if err != nil {
-			return nil, translateError(err)
+			return nil, err
 		}
-		for _, stored := range out.Items {
-			value, err := decode[T](stored)
-			if err != nil {
-				return nil, err
-			}
-			values = append(values, *value)
-		}
-		if len(values) == limit || len(out.LastEvaluatedKey) == 0 {
+		values = append(values, page...)
+		if len(values) == limit || len(lastKey) == 0 {
 			return values, nil
 		}
-		in.ExclusiveStartKey = out.LastEvaluatedKey
+		in.ExclusiveStartKey = lastKey
 	}
+}
+
+// queryPage makes one request, which looks at up to size items. lastKey is empty if there are no
+// more.
+func queryPage[T any](ctx context.Context, s *Store, in *dynamodb.QueryInput, size int) (values []T, lastKey item, err error) {
+	in.Limit = new(int32(size))
+	out, err := s.client.Query(ctx, in)
+	if err != nil {
+		return nil, nil, translateError(err)
+	}
+	for _, stored := range out.Items {
+		value, err := decode[T](stored)
+		if err != nil {
+			return nil, nil, err
+		}
+		values = append(values, *value)
+	}
+	return values, out.LastEvaluatedKey, nil
 }

@@ -33,7 +33,7 @@ func (m *meter) attach(o *dynamodb.Options) {
 		case *dynamodb.GetItemOutput:
 			m.itemsRead++
 		case *dynamodb.QueryOutput:
-			m.itemsRead += len(result.Items) // no query has a filter
+			m.itemsRead += int(result.ScannedCount)
 		case *dynamodb.TransactWriteItemsOutput:
 			m.itemsWritten += len(in.Parameters.(*dynamodb.TransactWriteItemsInput).TransactItems)
 		case *dynamodb.ScanOutput:

@@ -13,9 +13,6 @@ const (
 	MaxLimit     = 50
 )
 
-// MaxSearched is how many unicorns one call looks at to fill a filtered page.
-const MaxSearched = 2000
-
 // A Query asks for one page of unicorns. Its zero value asks for the first of all.
 type Query struct {
 	Type          string `json:"type,omitempty"`
@@ -41,63 +38,74 @@ type Page struct {
 	Offers     []Offer  `json:"offers"`
 	Types      []string `json:"types"`
 	NextCursor string   `json:"next_cursor,omitempty"`
-	// StoppedShort says that MaxSearched unicorns did not fill the page, and there are more.
+	// StoppedShort says that the store stopped searching before the page was full. There may be
+	// matches after NextCursor.
 	StoppedShort bool `json:"stopped_short,omitempty"`
 }
 
 // List returns a page of the unicorns that are not retired.
+//
+// It refuses with BadCursor, and with NoSuchUnicorn if no unicorn has the type.
 func (s *Service) List(ctx context.Context, q Query) (Page, error) {
 	place, err := q.start()
 	if err != nil {
 		return Page{}, err
 	}
 	var page Page
-	var searched int
 	header, err := s.read(ctx, func() (err error) {
-		if len(place.after.Type) <= maxIDBytes {
-			page, searched, err = s.fillPage(ctx, place, q.Customer)
-		}
+		page, err = s.readPage(ctx, place, q.Customer)
 		return err
 	})
 	if err != nil {
 		return Page{}, err
 	}
-	if searched == 0 && place.oneType && q.Cursor == "" {
-		return Page{}, refuse(NoSuchUnicorn, "There is no type of unicorn called %q.%s", strings.TrimSpace(q.Type), listTypes(header))
+	if len(page.Offers) == 0 && place.oneType && q.Cursor == "" {
+		if err := s.checkTypeExists(ctx, q.Type, header); err != nil {
+			return Page{}, err
+		}
 	}
 	page.Types = header.Types
 	return page, nil
 }
 
-// fillPage reads unicorns until enough of them pass the filters. The first read is of one page's
-// worth, which is all that a list with no filter needs. Each later read is four times as large.
-func (s *Service) fillPage(ctx context.Context, place listCursor, customer string) (page Page, searched int, err error) {
-	limit := cmp.Or(place.limit, DefaultLimit)
-	for size := limit; len(page.Offers) < limit && searched < MaxSearched; size *= 4 {
-		size = min(size, MaxSearched-searched)
-		// One unicorn more shows whether the list goes on.
-		unicorns, err := s.store.Page(ctx, place.after, place.oneType, size+1)
-		if err != nil {
-			return Page{}, 0, err
-		}
-		for _, unicorn := range unicorns[:min(size, len(unicorns))] {
-			if offer := offerTo(customer, unicorn, s.now()); place.matches(offer) {
-				if len(page.Offers) == limit {
-					page.NextCursor = place.cursor()
-					return page, searched, nil
-				}
-				page.Offers = append(page.Offers, offer)
-			}
-			place.after = unicorn.Position()
-			searched++
-		}
-		if len(unicorns) <= size {
-			return page, searched, nil
-		}
+func (s *Service) readPage(ctx context.Context, place listCursor, customer string) (Page, error) {
+	if len(place.after.Type) > maxIDBytes {
+		return Page{}, nil // no type is that long, and DynamoDB might refuse it as a key
 	}
-	page.NextCursor = place.cursor()
-	page.StoppedShort = len(page.Offers) < limit
-	return page, searched, nil
+	now, limit := s.now(), cmp.Or(place.limit, DefaultLimit)
+	// One unicorn more than the limit shows whether the list goes on.
+	search := Search{After: place.after, OneType: place.oneType, MaxHourlyRate: place.maxRate, Limit: limit + 1}
+	if place.availableOnly {
+		search.NotBookedSince = now.Add(-MaxDuration) // an older booking has expired
+	}
+	found, stoppedAt, err := s.store.Search(ctx, search)
+	if err != nil {
+		return Page{}, err
+	}
+	if len(found) > limit {
+		found = found[:limit]
+		stoppedAt = new(found[limit-1].Position())
+	}
+
+	var page Page
+	for _, unicorn := range found {
+		page.Offers = append(page.Offers, offerTo(customer, unicorn, now))
+	}
+	if stoppedAt != nil {
+		place.after = *stoppedAt
+		page.NextCursor, page.StoppedShort = place.cursor(), len(found) < limit
+	}
+	return page, nil
+}
+
+// checkTypeExists tells a mistyped type from one whose unicorns were all filtered out.
+func (s *Service) checkTypeExists(ctx context.Context, kind string, header Header) error {
+	unfiltered := listCursor{after: Position{Type: Key(kind)}, oneType: true, maxRate: MaxHourlyRate, limit: 1}
+	page, err := s.readPage(ctx, unfiltered, "")
+	if err != nil || len(page.Offers) > 0 {
+		return err
+	}
+	return refuse(NoSuchUnicorn, "There is no type of unicorn called %q.%s", strings.TrimSpace(kind), listTypes(header))
 }
 
 func offerTo(customer string, unicorn Unicorn, now time.Time) Offer {
@@ -108,12 +116,8 @@ func offerTo(customer string, unicorn Unicorn, now time.Time) Offer {
 	return offer
 }
 
-func (p listCursor) matches(offer Offer) bool {
-	return offer.HourlyRate <= p.maxRate && (offer.Available || !p.availableOnly)
-}
-
-// start checks the query, and returns where to start. Filters in the query are added to those in
-// its cursor.
+// start checks the query, and returns where to start. What the query leaves out is taken from its
+// cursor.
 func (q Query) start() (listCursor, error) {
 	place := listCursor{maxRate: MaxHourlyRate}
 	if err := checkText("type", q.Type); err != nil {
@@ -125,8 +129,12 @@ func (q Query) start() (listCursor, error) {
 	kind := Key(q.Type)
 	if q.Cursor == "" {
 		place.after.Type, place.oneType = kind, kind != ""
-	} else if !place.parse(q.Cursor) || kind != "" && (!place.oneType || kind != place.after.Type) {
-		return place, refuse(BadCursor, "That cursor is not from this list of unicorns.")
+	} else {
+		isValid := place.parse(q.Cursor)
+		isForThisType := kind == "" || place.oneType && kind == place.after.Type
+		if !isValid || !isForThisType {
+			return place, refuse(BadCursor, "That cursor is not from this list of unicorns.")
+		}
 	}
 	place.limit = cmp.Or(q.Limit, place.limit)
 	place.availableOnly = place.availableOnly || q.AvailableOnly

@@ -17,9 +17,9 @@ type Store interface {
 	Header(ctx context.Context) (Header, error)
 	// Unicorn finds a unicorn, retired or not, by the Key of its id or name.
 	Unicorn(ctx context.Context, key string) (*Unicorn, error)
-	// Page returns the unicorns that come after a position, in order, without the retired ones.
-	// With oneType, it returns only those of after's type.
-	Page(ctx context.Context, after Position, oneType bool, limit int) ([]Unicorn, error)
+	// Search returns the first unicorns that match, in the order of their positions. A store that
+	// pays for each unicorn that it looks at may stop early, and then says where it stopped.
+	Search(ctx context.Context, search Search) (found []Unicorn, stoppedAt *Position, err error)
 	// Names returns ids and names in order, starting at the key from.
 	Names(ctx context.Context, from string, limit int) ([]Name, error)
 	// Fleet returns every unicorn, in the order of their ids' keys.
@@ -70,6 +70,17 @@ type Position struct{ Type, ID string }
 
 // Position returns the entry's place in the list.
 func (e Entry) Position() Position { return Position{Type: Key(e.Type), ID: Key(e.ID)} }
+
+// A Search says which unicorns to find. It never matches one that has retired.
+type Search struct {
+	After Position
+	// OneType matches only the type of After.
+	OneType       bool
+	MaxHourlyRate Cents
+	// NotBookedSince, unless it is zero, leaves out each unicorn whose booking began after it.
+	NotBookedSince time.Time
+	Limit          int
+}
 
 // A Name is a key by which a unicorn can be found. Ids and names share one namespace, so each
 // unicorn has up to two.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"encoding/json"
+	"math"
 	"time"
 
 	"example.com/unicornrentals/businesslambda/rental"
@@ -12,9 +13,10 @@ import (
 const (
 	bookingColumns = `b.id, b.customer, b.number, b.unicorn_id, b.unicorn_name, b.unicorn_type, b.image,
 		b.hourly_cents, b.status, b.booked_at, b.ended_at, b.minutes, b.total_cents`
+	unicornColumns = `u.id, u.name, u.type, u.description, u.hourly_cents, u.image, u.retired, u.version, ` + bookingColumns
+
 	selectBookings = `SELECT ` + bookingColumns + ` FROM bookings b `
-	selectUnicorns = `SELECT u.id, u.name, u.type, u.description, u.hourly_cents, u.image, u.retired, u.version, ` +
-		bookingColumns + ` FROM unicorns u LEFT JOIN bookings b ON b.id = u.booking_id `
+	selectUnicorns = `SELECT ` + unicornColumns + ` FROM unicorns u LEFT JOIN bookings b ON b.id = u.booking_id `
 )
 
 // Header implements [rental.Store].
@@ -31,13 +33,28 @@ func (s *Store) Unicorn(ctx context.Context, key string) (*rental.Unicorn, error
 	return first(query(ctx, s, scanUnicorn, selectUnicorns+`WHERE u.key = (SELECT unicorn_key FROM names WHERE key = ?)`, key))
 }
 
-// Page implements [rental.Store].
-func (s *Store) Page(ctx context.Context, after rental.Position, oneType bool, limit int) ([]rental.Unicorn, error) {
-	where := `(type_key, key) > (?, ?)`
-	if oneType {
-		where = `type_key = ? AND key > ?`
+// Search implements [rental.Store]. It never stops early.
+func (s *Store) Search(ctx context.Context, search rental.Search) ([]rental.Unicorn, *rental.Position, error) {
+	bookedBy := int64(math.MaxInt64)
+	if !search.NotBookedSince.IsZero() {
+		bookedBy = search.NotBookedSince.Unix()
 	}
-	return query(ctx, s, scanUnicorn, selectUnicorns+`WHERE NOT retired AND `+where+` ORDER BY type_key, key LIMIT ?`, after.Type, after.ID, limit)
+	found, err := query(ctx, s, scanUnicorn, searchSQL(search.OneType),
+		search.After.Type, search.After.ID, search.MaxHourlyRate, bookedBy, search.Limit)
+	return found, nil, err
+}
+
+// searchSQL joins the table to itself, so that l is read from the index alone. A unicorn that costs
+// too much is then passed over without reading its row. CROSS JOIN makes SQLite keep that order.
+func searchSQL(oneType bool) string {
+	after := `(l.type_key, l.key) > (?, ?)`
+	if oneType {
+		after = `l.type_key = ? AND l.key > ?`
+	}
+	return `SELECT ` + unicornColumns + `
+		FROM unicorns l CROSS JOIN unicorns u ON u.key = l.key LEFT JOIN bookings b ON b.id = u.booking_id
+		WHERE NOT l.retired AND ` + after + ` AND l.hourly_cents <= ? AND (b.id IS NULL OR b.booked_at <= ?)
+		ORDER BY l.type_key, l.key LIMIT ?`
 }
 
 // Names implements [rental.Store].

@@ -1,4 +1,4 @@
--- Format 1. Money is in cents, and times are in Unix seconds.
+-- Format 1. Money is in cents, and times are in Unix seconds. See also additions.sql.
 
 CREATE TABLE header (
     one      INTEGER PRIMARY KEY CHECK (one = 1),
@@ -19,8 +19,6 @@ CREATE TABLE unicorns (
     booking_id   TEXT,
     version      INTEGER NOT NULL
 ) STRICT, WITHOUT ROWID;
-
-CREATE INDEX listing ON unicorns (type_key, key) WHERE NOT retired;
 
 -- Ids and names share this one namespace.
 CREATE TABLE names (

@@ -25,8 +25,8 @@ const FileName = "rentals.db"
 //go:embed schema.sql
 var schema string
 
-//go:embed expiry.sql
-var expirySchema string
+//go:embed additions.sql
+var additions string
 
 // A Store is a [rental.Store].
 type Store struct {
@@ -109,7 +109,7 @@ func (s *Store) prepareFile(ctx context.Context) error {
 		if format == 0 {
 			setUp += schema
 		}
-		_, err := tx.ExecContext(ctx, setUp+expirySchema)
+		_, err := tx.ExecContext(ctx, setUp+additions)
 		return err
 	})
 	if err != nil {

@@ -3,6 +3,7 @@ package sqlitestore
 import (
 	"bytes"
 	"context"
+	"database/sql"
 	"errors"
 	"fmt"
 	"os"
@@ -122,7 +123,20 @@ func TestSearchingALargeFleet(t *testing.T) {
 	if _, err := rental.NewService(store, time.Now).Seed(t.Context(), storetest.Haystack()); err != nil {
 		t.Fatal(err)
 	}
-	storetest.CheckSearch(t, store)
+	storetest.CheckSearch(t, store, 3)
+}
+
+// Reading each unicorn's row instead gives the same results, many times more slowly.
+func TestASearchWalksOnlyTheIndex(t *testing.T) {
+	store := open(t, t.TempDir())
+	scanStep := func(rows *sql.Rows, step *string) error { return rows.Scan(new(int), new(int), new(int), step) }
+	for _, oneType := range []bool{false, true} {
+		steps, err := query(t.Context(), store, scanStep, "EXPLAIN QUERY PLAN "+searchSQL(oneType), "", "", 1, 1, 1)
+		plan := strings.Join(steps, "\n")
+		if err != nil || !strings.HasPrefix(plan, "SEARCH l USING COVERING INDEX") || strings.Contains(plan, "SCAN") || strings.Contains(plan, "TEMP") {
+			t.Errorf("%v\n%s", err, plan)
+		}
+	}
 }
 
 func TestOutcomesExpire(t *testing.T) {

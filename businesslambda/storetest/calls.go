@@ -28,25 +28,28 @@ func Calls(t testing.TB, service *rental.Service) []Call {
 	}
 }
 
-// Haystack returns one unicorn more than a search looks at. In the order of a list, the last two
-// cost a cent.
+// Haystack returns more unicorns than a search of DynamoDB looks at. In the order of a list, the
+// first and the last two cost a cent.
 func Haystack() []rental.Entry {
-	herd := Herd(rental.MaxSearched + 1)
-	for i := range 2 {
-		herd[i].Type, herd[i].HourlyRate = "Zany", 1
+	herd := Herd(2100)
+	for i, kind := range []string{"Alpine", "Zany", "Zany"} {
+		herd[i].Type, herd[i].HourlyRate = kind, 1
 	}
 	return herd
 }
 
-// CheckSearch checks how far a filtered call reads, in a store that holds [Haystack].
-func CheckSearch(t *testing.T, store rental.Store) {
+// CheckSearch checks that the cheap unicorns of a store that holds [Haystack] are found in pages of
+// the given sizes.
+func CheckSearch(t *testing.T, store rental.Store, wantSizes ...int) {
 	s := newShop(t, store)
-	first, err := s.service.List(t.Context(), rental.Query{MaxHourlyRate: new(rental.Cents(1))})
-	s.ok(err)
-	second, err := s.service.List(t.Context(), rental.Query{Cursor: first.NextCursor})
-	s.ok(err)
-	s.equal("first", []any{len(first.Offers), first.StoppedShort}, []any{1, true})
-	s.equal("second", []any{len(second.Offers), second.StoppedShort, second.NextCursor}, []any{1, false, ""})
+	query := rental.Query{MaxHourlyRate: new(rental.Cents(1))}
+	for i, size := range wantSizes {
+		page, err := s.service.List(t.Context(), query)
+		s.ok(err)
+		goesOn := i < len(wantSizes)-1
+		s.equal("size, stopped short, has a cursor", []any{len(page.Offers), page.StoppedShort, page.NextCursor != ""}, []any{size, goesOn, goesOn})
+		query = rental.Query{Cursor: page.NextCursor}
+	}
 }
 
 // CheckPaging checks that paging reaches each of a store's unicorns exactly once.

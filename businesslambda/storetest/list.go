@@ -25,6 +25,12 @@ var listTests = map[string]func(*shop){
 		}
 	},
 
+	"a type whose unicorns are all filtered out is no mistake": func(s *shop) {
+		s.equal("names", s.names(rental.Query{Type: "Winged", MaxHourlyRate: new(rental.Cents(1))}), []string{})
+		_, err := s.service.List(s.Context(), rental.Query{Type: "Wing", MaxHourlyRate: new(rental.Cents(1))})
+		s.refused(err, rental.NoSuchUnicorn)
+	},
+
 	"the last page has no cursor, even when it is full": func(s *shop) {
 		page, err := s.service.List(s.Context(), rental.Query{Limit: 6})
 		s.ok(err)
