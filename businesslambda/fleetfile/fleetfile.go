@@ -55,6 +55,7 @@ func Read(file io.Reader) ([]rental.Update, error) {
 	if len(text) > maxBytes {
 		return nil, fmt.Errorf("the file is larger than %d MB", maxBytes>>20)
 	}
+	replaceLoneCRs(text)
 	text = jsonc.ToJSONInPlace(text)
 	if err := checkSyntax(text); err != nil {
 		return nil, err
@@ -73,6 +74,16 @@ func Read(file io.Reader) ([]rental.Update, error) {
 		updates = append(updates, readEntry(entry))
 	}
 	return updates, nil
+}
+
+// replaceLoneCRs turns CR line ends into LF, which alone ends a comment or counts as a line. No
+// value changes, since JSON allows neither character inside a string.
+func replaceLoneCRs(text []byte) {
+	for i, b := range text {
+		if b == '\r' && !bytes.HasPrefix(text[i:], []byte("\r\n")) {
+			text[i] = '\n'
+		}
+	}
 }
 
 // checkSyntax says why text is not JSON. gjson itself does not check.
@@ -95,7 +106,8 @@ func checkSyntax(text []byte) error {
 	return fmt.Errorf("not valid JSON at line %d, column %d: %s", line, column, describe(fault, text))
 }
 
-// describe mends the one slip in encoding/json's messages: it quotes a byte, not a character.
+// describe returns the fault's message. For a character outside ASCII it writes its own, because
+// encoding/json would quote only the first byte.
 func describe(fault *json.SyntaxError, text []byte) string {
 	if character, size := utf8.DecodeRune(text[fault.Offset-1:]); size > 1 {
 		return fmt.Sprintf("%q cannot stand here; JSON has only straight quotes and plain spaces", character)
