@@ -1,9 +1,14 @@
 package mcpserver_test
 
 import (
+	"crypto/sha256"
+	"encoding/base64"
+	"encoding/hex"
 	"encoding/json"
 	"strings"
 	"testing"
+
+	"github.com/tidwall/gjson"
 
 	"example.com/unicornrentals/mcpserver"
 )
@@ -85,6 +90,8 @@ func TestAChatGPTUserIsGivenNoKey(t *testing.T) {
 	if fleet, _ := s.service.Fleet(t.Context()); fleet[2].Booking.Customer != "guest-7f2416f93ba3f212e0f164c76a13cd8302152333" {
 		t.Errorf("the customer is now %s", fleet[2].Booking.Customer)
 	}
+	// The first release gave her this key, and it must go on working.
+	s.guest().call("view_bookings", args{"rental_key": "rk_nzd2x44ntzj3xj4ps87pcdtxxcvkabm6"}, "Prism")
 	bob := s.guest().as("subject-of-bob")
 	bob.call("view_bookings", nil, "no rentals")
 	// A key comes before a subject, as a widget's call may have had only the key.
@@ -105,6 +112,13 @@ func TestSignedInUsersAreTheirTokensAlone(t *testing.T) {
 	bob.refused("return_unicorn", args{"booking_id": booked.Booking.ID}, "Found no booking")
 	bob.refused("view_bookings", args{"rental_key": "rk_1"}, `no argument "rental_key"`)
 	visit(t, s.URL, s.Token("subject-of-ann", map[string]any{"jti": "later"})).call("view_bookings", nil, booked.Booking.ID)
+
+	// Stored rentals are found by this very id, so its derivation can never change.
+	claims, _ := base64.RawURLEncoding.DecodeString(strings.Split(token, ".")[1])
+	hash := sha256.Sum256([]byte(gjson.GetBytes(claims, "iss").Str + "\x00subject-of-ann"))
+	if fleet, _ := s.service.Fleet(t.Context()); fleet[2].Booking.Customer != "user-"+hex.EncodeToString(hash[:20]) {
+		t.Errorf("the customer is now %s", fleet[2].Booking.Customer)
+	}
 
 	session := s.session(token)
 	tools, _ := session.ListTools(t.Context(), nil)

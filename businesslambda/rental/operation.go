@@ -56,18 +56,15 @@ func (s *Service) perform(ctx context.Context, op Operation, wanted string, deci
 			d, err = s.replay(ctx, *earlier, seen.now)
 			return err
 		}
-		isDated := !op.SentAt.IsZero()
-		if isDated && seen.now.Sub(op.SentAt) > maxRequestAge {
+		sentAt := cmp.Or(op.SentAt, seen.now)
+		if seen.now.Sub(sentAt) > maxRequestAge {
 			return refuse(TooLate, "The request took too long to arrive. Check your bookings, and try again.")
 		}
 		d, err = decide(seen)
 		if err != nil {
 			return err
 		}
-		d.change.Outcome = &Outcome{Operation: op, BookingID: d.booking.ID, Refusal: d.refusal}
-		if isDated {
-			d.change.Outcome.ExpiresAt = op.SentAt.Add(OutcomeLifetime).Unix()
-		}
+		d.change.Outcome = &Outcome{Operation: op, BookingID: d.booking.ID, Refusal: d.refusal, ExpiresAt: sentAt.Add(OutcomeLifetime).Unix()}
 		d.change.Now = seen.now
 		return s.store.Commit(ctx, d.change)
 	})

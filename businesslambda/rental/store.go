@@ -95,8 +95,8 @@ type Name struct {
 type Operation struct {
 	Customer string `json:"customer"`
 	ID       string `json:"operation_id"`
-	// SentAt is when the request was first sent. Without it a late copy cannot be recognised by
-	// its age, so the outcome is kept for good.
+	// SentAt is when the request was first sent, by which a very late copy is recognised. The zero
+	// time means now.
 	SentAt time.Time `json:"-"`
 }
 
@@ -106,7 +106,7 @@ type Outcome struct {
 	Operation
 	BookingID string   `json:"booking_id,omitempty"`
 	Refusal   *Refusal `json:"refusal,omitempty"`
-	// ExpiresAt is the time, in Unix seconds, after which the store may delete the outcome. 0 means
-	// never. A store need not read it back.
-	ExpiresAt int64 `json:"expires_at,omitempty"`
+	// ExpiresAt is the time, in Unix seconds, after which the store may delete the outcome. A store
+	// need not read it back.
+	ExpiresAt int64 `json:"expires_at"`
 }

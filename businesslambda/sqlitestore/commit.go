@@ -138,9 +138,7 @@ func (w *writer) outcome(o rental.Outcome) {
 		refusal = *o.Refusal
 	}
 	w.row(`INSERT INTO outcomes VALUES (?, ?, ?, ?, ?) ON CONFLICT DO NOTHING`, o.Customer, o.ID, o.BookingID, refusal.Reason, refusal.Message)
-	if o.ExpiresAt != 0 {
-		w.row(`INSERT INTO outcome_expiry VALUES (?, ?, ?)`, o.ExpiresAt, o.Customer, o.ID)
-	}
+	w.row(`INSERT INTO outcome_expiry VALUES (?, ?, ?)`, o.ExpiresAt, o.Customer, o.ID)
 }
 
 // deleteExpiredOutcomes leaves some for later if there are very many, as a customer is waiting.

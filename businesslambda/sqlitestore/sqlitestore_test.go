@@ -142,8 +142,8 @@ func TestASearchWalksOnlyTheIndex(t *testing.T) {
 func TestOutcomesExpire(t *testing.T) {
 	store, now := open(t, t.TempDir()), time.Now()
 	service := rental.NewService(store, func() time.Time { return now })
-	beRefused := func(id string) (rows int) {
-		if _, err := service.Return(t.Context(), rental.Operation{Customer: "ann", ID: id, SentAt: now}, ""); err == nil {
+	beRefused := func(id string, sentAt time.Time) (rows int) {
+		if _, err := service.Return(t.Context(), rental.Operation{Customer: "ann", ID: id, SentAt: sentAt}, ""); err == nil {
 			t.Fatal("there was a rental to return")
 		}
 		if err := store.db.QueryRow("SELECT count(*) FROM outcomes").Scan(&rows); err != nil {
@@ -151,13 +151,14 @@ func TestOutcomesExpire(t *testing.T) {
 		}
 		return rows
 	}
-	for i := range 40 {
-		beRefused(fmt.Sprint(i))
+	for i := range 39 {
+		beRefused(fmt.Sprint(i), now)
 	}
+	beRefused("undated", time.Time{})
 	now = now.Add(rental.OutcomeLifetime - time.Minute)
-	before := beRefused("before")
+	before := beRefused("before", now)
 	now = now.Add(2 * time.Minute)
-	if after := beRefused("after"); before != 41 || after != 2 {
+	if after := beRefused("after", now); before != 41 || after != 2 {
 		t.Errorf("%d outcomes before the first 40 expire, and %d after", before, after)
 	}
 }

@@ -88,7 +88,7 @@ var bookingTests = map[string]func(*shop){
 		}
 		answers := deliver()
 
-		s.wait(365 * 24 * time.Hour)
+		s.wait(rental.OutcomeLifetime - time.Minute)
 		s.equal("answers with all unicorns free", deliver(), answers)
 		s.equal("available", s.available(), 6)
 		s.book("cat", "Prism")
