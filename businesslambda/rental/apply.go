@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 )
@@ -21,27 +22,30 @@ var errPlanIsStale = errors.New("the catalogue changed in the meantime")
 // A large change is written in batches. If that is interrupted, each unicorn has either its old
 // entry or its new one, and calling Apply again finishes the job.
 func (s *Service) Apply(ctx context.Context, updates []Update) (Tally, error) {
-	// Every try keeps what it has written, so even a busy store is worth another. This only ends
-	// a run that gets nowhere.
+	// Each try keeps what it has written, so Apply goes on for as long as the tries make progress.
 	const maxTriesWithoutProgress = 60
 	var tally *Tally
-	left, stalled := math.MaxInt, 0
-	for stalled < maxTriesWithoutProgress {
+	writesLeft, triesWithoutProgress := math.MaxInt, 0
+	for triesWithoutProgress < maxTriesWithoutProgress {
 		fleet, header, err := s.readFleet(ctx)
 		if err != nil {
 			return Tally{}, err
 		}
+		isFirstTry := tally == nil
 		plan, err := newPlan(fleet, updates)
-		if err != nil {
+		if err != nil && !isFirstTry {
+			// This must not be an UpdateError, as an earlier try may have written some batches.
+			return Tally{}, fmt.Errorf("%w:\n%s", errPlanIsStale, err.Error())
+		} else if err != nil {
 			return Tally{}, err
 		}
 		added, updated := len(plan.added), len(plan.revised)
-		if tally == nil {
+		if isFirstTry {
 			tally = &Tally{Added: added, Updated: updated, Unchanged: len(updates) - added - updated}
 		}
-		stalled++
-		if added+updated < left {
-			left, stalled = added+updated, 0
+		triesWithoutProgress++
+		if added+updated < writesLeft {
+			writesLeft, triesWithoutProgress = added+updated, 0
 		}
 		err = newPlanWriter(s.store, plan, header).writeAll(ctx)
 		if !errors.Is(err, errPlanIsStale) && !errors.Is(err, ErrBusy) {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"example.com/unicornrentals/businesslambda/fleetfile"
@@ -71,7 +72,8 @@ var applyTests = map[string]func(*shop){
 
 		stardust.Name = "Clover 0"
 		_, err = meanwhile(Herd(1)[0]).Apply(s.Context(), rental.Updates(stardust))
-		if _, clashed := errors.AsType[*rental.UpdateError](err); !clashed {
+		// An UpdateError would say that nothing was written, and by now part of a larger file may be.
+		if _, wroteNothing := errors.AsType[*rental.UpdateError](err); wroteNothing || !strings.Contains(fmt.Sprint(err), `name belongs to "Clover 0"`) {
 			s.Errorf("got %v", err)
 		}
 	},
