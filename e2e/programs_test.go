@@ -2,7 +2,6 @@
 package e2e
 
 import (
-	"log"
 	"os"
 	"os/exec"
 	"testing"
@@ -15,25 +14,11 @@ import (
 	"example.com/unicornrentals/internal/testkit/testenv"
 )
 
-var programs string
-
-func TestMain(m *testing.M) {
-	var err error
-	if programs, err = os.MkdirTemp("", "e2e"); err != nil {
-		log.Fatal(err)
-	}
-	defer os.RemoveAll(programs)
-	m.Run()
-}
-
-// sharing has every test build into one folder, so that each program is linked once.
-type sharing struct{ testing.TB }
-
-func (sharing) TempDir() string { return programs }
+func TestMain(m *testing.M) { testenv.RunSharingBuilds(m) }
 
 func program(t *testing.T, name string) string {
 	t.Helper()
-	return testenv.Build(sharing{t}, "./cmd/"+name)
+	return testenv.Build(t, "./cmd/"+name)
 }
 
 type server struct {

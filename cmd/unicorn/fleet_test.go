@@ -17,6 +17,8 @@ import (
 	"example.com/unicornrentals/internal/testkit/testenv"
 )
 
+func TestMain(m *testing.M) { testenv.RunSharingBuilds(m) }
+
 // says runs the command in this process, and checks its output or, after "error: ", its error.
 func says(t *testing.T, want string, args ...string) {
 	t.Helper()

@@ -32,8 +32,8 @@ const (
 	maxPayload        = 6 << 20
 )
 
-// CodeBlocked is the JSON-RPC error for a request that the firewall has blocked.
-const CodeBlocked = -32002
+// codeBlocked is the JSON-RPC error for a request that the firewall has blocked.
+const codeBlocked = -32002
 
 // Options mirror the settings of a Gateway and its target.
 type Options struct {
@@ -130,7 +130,7 @@ func (g *Gateway) behindFirewall(next http.Handler) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		if !g.opts.Firewall(r) {
 			blocked := &exchange{w: w}
-			blocked.fail(http.StatusForbidden, CodeBlocked, "Request blocked")
+			blocked.fail(http.StatusForbidden, codeBlocked, "Request blocked")
 			return
 		}
 		next.ServeHTTP(w, r)

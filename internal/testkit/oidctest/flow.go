@@ -170,7 +170,7 @@ func (p *Provider) token(w http.ResponseWriter, r *http.Request) {
 	tokens := map[string]any{
 		"token_type":   "Bearer",
 		"access_token": sign(p.key, p.accessClaims(g)),
-		"expires_in":   int(p.opts.TokenLifetime.Seconds()),
+		"expires_in":   int(tokenLifetime.Seconds()),
 		"scope":        g.scope,
 	}
 	if g.has("openid") {

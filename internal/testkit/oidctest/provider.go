@@ -12,7 +12,6 @@ import (
 	"strings"
 	"sync"
 	"testing"
-	"time"
 
 	"github.com/go-jose/go-jose/v4"
 )
@@ -23,8 +22,6 @@ type Options struct {
 	Clients map[string][]string
 	// Groups maps a user to the groups that their tokens claim. Anyone may sign in.
 	Groups map[string][]string
-	// TokenLifetime defaults to an hour.
-	TokenLifetime time.Duration
 	// Cognito makes the provider behave as a Cognito user pool does:
 	//   - the issuer has a path, and no RFC 8414 metadata;
 	//   - discovery omits code_challenge_methods_supported, though S256 works;
@@ -72,7 +69,6 @@ func Start(t testing.TB, opts *Options) *Provider {
 		opts:    *cmp.Or(opts, &Options{}),
 		clients: map[string][]string{}, codes: map[string]grant{}, refreshTokens: map[string]grant{}, requests: map[string]int{},
 	}
-	p.opts.TokenLifetime = cmp.Or(p.opts.TokenLifetime, time.Hour)
 	maps.Copy(p.clients, p.opts.Clients)
 	p.RotateKey()
 

@@ -17,6 +17,8 @@ import (
 // ClientID is the client_id of the tokens that [Provider.Token] mints.
 const ClientID = "test-client"
 
+const tokenLifetime = time.Hour
+
 // Claims are the body of a token. Given as a change, a nil value removes its claim.
 type Claims map[string]any
 
@@ -95,7 +97,7 @@ func (p *Provider) idClaims(g grant) Claims {
 
 func (p *Provider) userClaims(user, use string) Claims {
 	now := time.Now()
-	claims := Claims{"iss": p.Issuer, "sub": user, "jti": rand.Text(), "iat": now.Unix(), "exp": now.Add(p.opts.TokenLifetime).Unix()}
+	claims := Claims{"iss": p.Issuer, "sub": user, "jti": rand.Text(), "iat": now.Unix(), "exp": now.Add(tokenLifetime).Unix()}
 	groupsClaim := "groups"
 	if p.opts.Cognito {
 		groupsClaim, claims["token_use"] = "cognito:groups", use

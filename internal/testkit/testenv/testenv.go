@@ -71,10 +71,28 @@ func announceSkip(tool string) {
 	fmt.Fprintf(terminal, "skip\t%s: the tests that need %s; ./test.sh runs them\n", strings.TrimSuffix(filepath.Base(os.Args[0]), ".test"), tool)
 }
 
+// sharedFolder holds the programs of all a package's tests, if it uses [RunSharingBuilds].
+var sharedFolder string
+
+// RunSharingBuilds is a TestMain with which [Build] links each program once, and not once for each
+// test. The tests that call Build must not run in parallel.
+func RunSharingBuilds(m *testing.M) {
+	sharedFolder = Must(os.MkdirTemp("", "programs"))
+	defer os.RemoveAll(sharedFolder)
+	m.Run()
+}
+
 // Build compiles a main package, such as "./cmd/unicorn", and returns the program's path.
 func Build(t testing.TB, pkg string) string {
 	t.Helper()
-	program := filepath.Join(t.TempDir(), filepath.Base(pkg))
+	folder := sharedFolder
+	if folder == "" {
+		folder = t.TempDir()
+	}
+	program := filepath.Join(folder, filepath.Base(pkg))
+	if _, err := os.Stat(program); err == nil {
+		return program
+	}
 	build := exec.CommandContext(t.Context(), "go", "build", "-pgo=off", "-ldflags=-s -w", "-o", program, pkg) // a profile would recompile every dependency
 	build.Dir = Root()
 	if output, err := build.CombinedOutput(); err != nil {
