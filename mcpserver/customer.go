@@ -62,8 +62,8 @@ func (s *server) identify(ctx context.Context, call *mcpapp.Call, guest Guest) (
 	return customer{}, nil
 }
 
-// withKey returns the guest for a result that a customer can go on from. An unknown one gets a new
-// key. Nothing is stored under it until it comes back in a call, which shows that it arrived.
+// withKey returns the Guest to put in a result, with a new key if the customer is unknown. Nothing
+// is stored under that key until a later call brings it back, which shows that it arrived.
 func (c customer) withKey(call *mcpapp.Call) Guest {
 	if c.isKnown() {
 		return c.Guest

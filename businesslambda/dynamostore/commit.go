@@ -17,10 +17,12 @@ import (
 // Commit implements [rental.Store].
 func (s *Store) Commit(ctx context.Context, change rental.Change) error {
 	err := s.write(ctx, s.transaction(change, requireSameBooking))
-	if !errors.Is(err, rental.ErrConflict) || len(change.Revised) != 1 || !needsNewListing(change.Revised[0]) {
+	isOneNewListing := len(change.Revised) == 1 && needsNewListing(change.Revised[0])
+	if !errors.Is(err, rental.ErrConflict) || !isOneNewListing {
 		return err
 	}
-	// Customers may change a popular unicorn's booking faster than we can copy it.
+	// Customers may change a popular unicorn's booking faster than we can copy it. So write the
+	// revision whoever has the unicorn, and bring the copy up to date afterwards.
 	if err := s.write(ctx, s.transaction(change, allowAnyBooking)); err != nil {
 		return err
 	}

@@ -10,8 +10,8 @@ import (
 // entryAttributes are the attributes of a [rental.Entry].
 var entryAttributes = []string{"unicorn_id", "name", "type", "description", "hourly_cents", "image", "retired"}
 
-// A bookingRule is for a unicorn that gets a new copy in the listing. That copy has the booking
-// which was read, and which may have changed since.
+// A bookingRule says whether a revision fails if the unicorn's booking has changed since it was
+// read. It matters only if the unicorn gets a new copy in the listing, as that includes the booking.
 type bookingRule bool
 
 const (

@@ -12,7 +12,7 @@ import (
 type transaction struct {
 	table  *string
 	writes []types.TransactWriteItem
-	err    error // the first failure to encode a value
+	err    error // a failure to encode a value
 }
 
 func (tx *transaction) encode(value any) item {

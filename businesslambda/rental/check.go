@@ -18,7 +18,8 @@ func (p *plan) check() error {
 	for i, update := range p.updates {
 		target := p.targets[i]
 		problems := slices.Concat(update.Problems, update.problems(update.Unreadable))
-		if target == nil && update.ID != "" && update.Omitted&^update.Unreadable&neededFields != 0 {
+		leftOut := update.Omitted &^ update.Unreadable
+		if target == nil && update.ID != "" && leftOut&neededFields != 0 {
 			problems = append(problems, "no unicorn has this id yet")
 		}
 

@@ -37,8 +37,8 @@ func visibleKey(text string) string {
 	}, text))
 }
 
-// lookupKeys returns the text's Key. If the text only looks like another, because of invisible
-// characters or twins of ASCII ones, the Key of that other comes second.
+// lookupKeys returns the text's Key. If the text has invisible characters, or ones that look like
+// ASCII, it also returns the Key of the plain text that it looks like.
 func lookupKeys(text string) []string {
 	if isASCII(text) {
 		return []string{Key(text)}

@@ -104,12 +104,15 @@ func (p *plan) orderRenames() {
 	ordered := make([]int, 0, len(p.revised))
 	placed := make([]bool, len(p.updates))
 	for _, i := range p.revised {
-		start := len(ordered)
-		for waits := true; waits && !placed[i]; i, waits = givesUp[Key(p.updates[i].Name)] {
-			ordered = append(ordered, i)
+		// Follow the chain in which each revision takes the name that the next gives up.
+		var chain []int
+		for goesOn := true; goesOn && !placed[i]; {
+			chain = append(chain, i)
 			placed[i] = true
+			i, goesOn = givesUp[Key(p.updates[i].Name)]
 		}
-		slices.Reverse(ordered[start:])
+		slices.Reverse(chain)
+		ordered = append(ordered, chain...)
 	}
 	p.revised = ordered
 }

@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"os"
 	"path/filepath"
@@ -29,13 +28,6 @@ func defaultDataDir() string {
 }
 
 var errNoDataFolder = errors.New("name a folder for the data with --data")
-
-func openData(ctx context.Context, dir string) (*sqlitestore.Store, error) {
-	if dir == "" {
-		return nil, errNoDataFolder
-	}
-	return sqlitestore.Open(ctx, dir)
-}
 
 func hasData(dir string) bool {
 	_, err := os.Stat(filepath.Join(dir, sqlitestore.FileName))

@@ -16,6 +16,7 @@ import (
 	"example.com/unicornrentals/businesslambda"
 	"example.com/unicornrentals/businesslambda/fleetfile"
 	"example.com/unicornrentals/businesslambda/rental"
+	"example.com/unicornrentals/businesslambda/sqlitestore"
 	"example.com/unicornrentals/mcpapp"
 	"example.com/unicornrentals/mcpapp/preview"
 	"example.com/unicornrentals/mcpapp/signin"
@@ -70,7 +71,10 @@ func (f *serveFlags) serve(cmd *cobra.Command) error {
 		return err
 	}
 
-	store, err := openData(ctx, f.data)
+	if f.data == "" {
+		return errNoDataFolder
+	}
+	store, err := sqlitestore.Open(ctx, f.data)
 	if err != nil {
 		return err
 	}
@@ -88,7 +92,11 @@ func (f *serveFlags) serve(cmd *cobra.Command) error {
 		fmt.Fprintf(stderr, "Unicorn Rentals is on stdio, with its data in %s\n", f.data)
 		return mcpapp.ServeStdio(ctx, mcpserver.New(rentals, mcpserver.Options{}).Server, cmd.InOrStdin(), cmd.OutOrStdout())
 	}
+	return f.serveHTTP(cmd, rentals, public, verifier)
+}
 
+// serveHTTP serves MCP, the preview and the pictures. public and verifier may be nil.
+func (f *serveFlags) serveHTTP(cmd *cobra.Command, rentals *businesslambda.Client, public *url.URL, verifier *signin.Verifier) error {
 	listener, err := net.Listen("tcp", f.addr)
 	if err != nil {
 		return fmt.Errorf("%w; choose another address with --addr", err)
@@ -101,13 +109,14 @@ func (f *serveFlags) serve(cmd *cobra.Command) error {
 	pages.Handle("/", preview.Handler(mcpapp.Path))
 	pages.Handle("GET /pictures/", http.StripPrefix("/pictures", http.FileServerFS(widgets.Pictures)))
 
+	stderr := cmd.ErrOrStderr()
 	fmt.Fprintf(stderr, "Unicorn Rentals is running.\n  Preview  %s/\n  MCP      %s%s\n", local, local, mcpapp.Path)
 	if public != nil {
 		fmt.Fprintf(stderr, "  Public   %s%s\n", public, mcpapp.Path)
 	}
 	fmt.Fprintf(stderr, "  Data     %s\n", f.data)
 	handler := mcpapp.NewHandler(app.Server, &mcpapp.HTTPOptions{PublicURL: public, SignIn: verifier, Pages: pages})
-	return mcpapp.Serve(ctx, listener, handler)
+	return mcpapp.Serve(cmd.Context(), listener, handler)
 }
 
 func localURL(addr *net.TCPAddr) *url.URL {
