@@ -18,6 +18,7 @@ func declareTools(tools []*mcp.Tool) (string, error) {
 		return "", err
 	}
 	var out strings.Builder
+	var definitions []string
 	out.WriteString("// Generated from the App's tools. Do not edit.\n\ninterface McpTools {\n")
 	for _, tool := range gjson.ParseBytes(encoded).Array() {
 		const indent = "    "
@@ -25,21 +26,31 @@ func declareTools(tools []*mcp.Tool) (string, error) {
 		for _, part := range [][2]string{{"arguments", "inputSchema"}, {"result", "outputSchema"}} {
 			declared := "undefined"
 			if schema := tool.Get(part[1]); schema.Exists() {
-				declared = (&typeWriter{root: schema}).typeOf(schema, indent)
+				writer := typeWriter{root: schema, names: map[string]string{}, definitions: &definitions}
+				declared = writer.typeOf(schema, indent)
 			}
 			fmt.Fprintf(&out, "%s%s: %s;\n", indent, part[0], declared)
 		}
 		out.WriteString("  };\n")
 	}
 	out.WriteString("}\n")
+	if len(definitions) > 0 {
+		out.WriteString("\ndeclare namespace McpDefinitions {\n")
+		for index, definition := range definitions {
+			fmt.Fprintf(&out, "  type Type%d = %s;\n", index, definition)
+		}
+		out.WriteString("}\n")
+	}
 	return out.String(), nil
 }
 
 // A typeWriter turns one JSON schema into a TypeScript type.
 type typeWriter struct {
 	root gjson.Result
-	// following holds the references that are being written out.
-	following []string
+	// names holds the name of the type for each reference that has been followed.
+	names map[string]string
+	// definitions holds those types, for all the tools.
+	definitions *[]string
 }
 
 func (w *typeWriter) typeOf(schema gjson.Result, indent string) string {
@@ -56,7 +67,7 @@ func (w *typeWriter) typeOf(schema gjson.Result, indent string) string {
 
 	switch {
 	case keywords["$ref"].Exists():
-		return w.follow(keywords["$ref"].Str, indent)
+		return w.follow(keywords["$ref"].Str)
 	case keywords["const"].Exists():
 		return keywords["const"].Raw
 	case keywords["enum"].Exists():
@@ -71,20 +82,26 @@ func (w *typeWriter) typeOf(schema gjson.Result, indent string) string {
 	return "unknown"
 }
 
-// follow writes out the schema that a reference points at. Where a type contains itself, the
-// inner one is left unchecked.
-func (w *typeWriter) follow(reference, indent string) string {
+// follow returns the name of the type that a reference points at, and declares it if it is new.
+// Written out in place, types that refer to each other would grow with every path between them.
+func (w *typeWriter) follow(reference string) string {
 	pointer, isLocal := strings.CutPrefix(reference, "#")
-	if !isLocal || slices.Contains(w.following, reference) {
+	if !isLocal {
 		return "unknown"
 	}
-	target := w.root
-	for _, step := range strings.Split(pointer, "/")[1:] {
-		target = target.Map()[step]
+	if w.names[reference] == "" {
+		target := w.root
+		for _, step := range strings.Split(pointer, "/")[1:] {
+			target = target.Map()[step]
+		}
+		// It is named before it is written, as it may contain itself.
+		index := len(*w.definitions)
+		*w.definitions = append(*w.definitions, "")
+		w.names[reference] = fmt.Sprintf("McpDefinitions.Type%d", index)
+		definition := w.typeOf(target, "  ")
+		(*w.definitions)[index] = definition
 	}
-	w.following = append(w.following, reference)
-	defer func() { w.following = w.following[:len(w.following)-1] }()
-	return w.typeOf(target, indent)
+	return w.names[reference]
 }
 
 func (w *typeWriter) ofKind(kind string, keywords map[string]gjson.Result, indent string) string {

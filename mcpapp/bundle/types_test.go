@@ -40,6 +40,7 @@ await callTool("list-folder", { size: "small", limit: 2 });
 await callTool("list-folder");
 await callTool("ping", { loud: true });
 data?.title;
+data?.folders[0]?.folders[0]?.title;
 `
 
 func TestTSCChecksEachCallInAModuleWithNoPackages(t *testing.T) {
@@ -67,7 +68,7 @@ func TestTSCChecksEachCallInAModuleWithNoPackages(t *testing.T) {
 	output, _ := tsc.CombinedOutput()
 	faults := regexp.MustCompile(`(?m)^[^ (]+\(\d+`).FindAllString(string(output), -1)
 	var want []string
-	for line := 5; line <= 10; line++ {
+	for line := 5; line <= 11; line++ {
 		want = append(want, fmt.Sprintf("say-hello/main.ts(%d", line))
 	}
 	if !slices.Equal(faults, want) {
