@@ -86,6 +86,9 @@ func forwardTo(server *url.URL, token string) http.Handler {
 			http.Error(w, "The preview stopped this request: "+errPlainHTTP.Error()+".", http.StatusBadRequest)
 			return
 		}
+		// If the App's reply breaks off, the proxy drops the connection. A browser that has had no
+		// headers by then sends the request again, and a write would run twice.
+		defer func() { _ = http.NewResponseController(w).Flush() }()
 		proxy.ServeHTTP(w, r)
 	})
 }

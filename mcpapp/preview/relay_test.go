@@ -2,7 +2,9 @@ package preview_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io"
 	"net"
 	"net/http"
 	"net/http/httptest"
@@ -166,5 +168,25 @@ func TestListen(t *testing.T) {
 	}
 	if _, err := preview.Listen(listeners[1].Addr().String()); err == nil {
 		t.Error("an address that was asked for is taken, but there is no error")
+	}
+}
+
+// Chromium sends a POST again if a connection that it has used before closes with no response at all.
+func TestAReplyThatBreaksOffStillGivesTheBrowserAResponse(t *testing.T) {
+	app := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Length", "100")
+		fmt.Fprint(w, `{"jsonrpc":`)
+	}))
+	defer app.Close()
+	relay := httptest.NewServer(mustRelay(t, app.URL, ""))
+	defer relay.Close()
+
+	response, err := relay.Client().Post(relay.URL+"/mcp", "application/json", strings.NewReader("{}"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer response.Body.Close()
+	if _, err := io.ReadAll(response.Body); !errors.Is(err, io.ErrUnexpectedEOF) {
+		t.Errorf("reading the body gave %v, want it to break off", err)
 	}
 }
