@@ -64,6 +64,11 @@ test("a redraw sets each field that is given a value, and leaves the others as t
   ]);
 });
 
+test("strings that look like HTML's comments and scripts do not keep a page from running", async () => {
+  const widget = await show(`ui.start({ view: () => h("p", {}, "<!-- <script> </script> <script>") });`);
+  await widget.sees("<!-- <script> </script> <script>");
+});
+
 test("any SVG tag is drawn", async () => {
   const { frame, sees } = await show(`ui.start({ view: () => h("svg", {},
     h("title", {}, "A chart"), h("defs", {}, h("linearGradient", {}, h("stop"))),

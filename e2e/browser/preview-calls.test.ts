@@ -2,11 +2,11 @@
 
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
-import { openPreview } from "../../mcpapp/preview/testdata/driver.ts";
 import { assertAccessible } from "./support/axe.ts";
 import { launchChromium } from "./support/chromium.ts";
 import { eventually } from "./support/host.ts";
 import { serveOtherApp } from "./support/other-app.ts";
+import { openPreview } from "./support/preview.ts";
 
 const browser = await launchChromium();
 after(() => browser.close());
@@ -104,7 +104,7 @@ test("raw JSON sends bad arguments and large integers as they are", async (t) =>
 });
 
 test("a double click makes one call, which shows that it is running and can be cancelled", async (t) => {
-  const { page, app, button, press, call, choose, logged, modelReads } = await open(t, {
+  const { page, app, button, call, choose, logged, modelReads } = await open(t, {
     tool: "echo",
     args: '{"note":"x"}',
   });
@@ -127,9 +127,17 @@ test("a double click makes one call, which shows that it is running and can be c
 
   await call();
   await page.getByRole("status").getByText("Grooming").waitFor();
-  await press("Cancel");
+  await button("Cancel").press("Enter");
+  await page.getByRole("status").getByText("Cancelled. It may have gone through.").waitFor();
+  await page.locator(".stage:focus").waitFor();
   await logged("ui/notifications/tool-cancelled").waitFor();
   await eventually(() => assert.ok(app.notifications.includes("notifications/cancelled")));
+
+  // A call that has left the stage can no longer be cancelled, so it must not keep the button.
+  await call();
+  await button("Calling…").waitFor();
+  await choose("slow");
+  await button("Call tool").waitFor();
 });
 
 test("an HTTP failure is shown and logged, and no method's name is cut short", async (t) => {
@@ -158,6 +166,7 @@ test("while the App is down the page says so, and it carries on when the App is 
   await call();
   await alerts("The App does not answer");
   await logged("↳ tools/call echo failed: no connection").waitFor();
+  await page.getByRole("status").getByText("No result. It may have gone through.").waitFor();
   await page.reload();
   await alerts("The App does not answer");
   app.down = false;
@@ -169,9 +178,54 @@ test("while the App is down the page says so, and it carries on when the App is 
   app.down = true;
   await press("Replay");
   await alerts("The App does not answer");
+  await page.locator('.tools [value="plan"]').focus();
   app.down = false;
   await frame.getByText(app.time).waitFor();
+  assert.equal(await page.evaluate(() => document.activeElement.value), "plan");
   assert.equal(app.calls.length, 2);
+});
+
+test("a reply that never comes is asked for again, and a list that never ends is given up", async (t) => {
+  const { page, app, frame, alerts, button } = await open(t, { tool: "get-time" });
+  await page.clock.install();
+  for (const [method, note] of [
+    ["tools/list", "Connecting to the server…"],
+    ["resources/read", "Loading the widget…"],
+  ]) {
+    app.silentOn = method;
+    const asked = page.waitForRequest((request) => request.postData()?.includes(method));
+    await page.reload();
+    await asked;
+    await page.getByText(note).waitFor();
+    // The clock stays still until the App answers again, so that the page does not try too soon.
+    await page.clock.pauseAt((await page.evaluate(() => Date.now())) + 30_000);
+    await alerts(`No reply to ${method}`);
+    await button("Try again").focus();
+    app.silentOn = undefined;
+    await page.clock.resume();
+    await frame.getByText(app.time).waitFor();
+    assert.equal(await page.evaluate(() => document.activeElement.role), "alert");
+  }
+  app.endlessList = true;
+  await page.reload();
+  await alerts("tools/list never ends");
+});
+
+test("on a phone, Tab follows the layout, and a call brings its result into sight", async (t) => {
+  const { page, button, field, modelReads } = await open(
+    t,
+    { tool: "echo" },
+    { viewport: { width: 320, height: 600 } },
+  );
+  await field("note").fill("Hi");
+  await button("Call tool").press("Enter");
+  await modelReads("echo at");
+  assert.ok((await page.locator(".stage:focus").boundingBox()).y > 0);
+
+  await page.locator('.tools [value="probe"]').press("Enter");
+  await button("Replay").waitFor();
+  await button("Set token").press("Tab");
+  assert.equal(await page.evaluate(() => document.activeElement.textContent), "Replay");
 });
 
 test("the URL holds the state, and opening it runs only a tool that is read-only", async (t) => {

@@ -4,11 +4,11 @@ import assert from "node:assert/strict";
 import { cpSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
-import { openPreview } from "../../mcpapp/preview/testdata/driver.ts";
 import { launchChromium } from "./support/chromium.ts";
 import { controls, eventually } from "./support/host.ts";
 import { startIssuer } from "./support/issuer.ts";
 import { serveOtherApp } from "./support/other-app.ts";
+import { openPreview } from "./support/preview.ts";
 import { launch, program, root, scratch, serveUnicorns } from "./support/programs.ts";
 import { listen } from "./support/site.ts";
 

@@ -3,11 +3,11 @@
 import assert from "node:assert/strict";
 import { text } from "node:stream/consumers";
 import { after, test } from "node:test";
-import { openPreview } from "../../mcpapp/preview/testdata/driver.ts";
 import { assertAccessible } from "./support/axe.ts";
 import { launchChromium } from "./support/chromium.ts";
 import { eventually } from "./support/host.ts";
 import { serveOtherApp } from "./support/other-app.ts";
+import { openPreview } from "./support/preview.ts";
 import { listen } from "./support/site.ts";
 
 const browser = await launchChromium();

@@ -2,11 +2,11 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { openPreview } from "../../mcpapp/preview/testdata/driver.ts";
 import { assertAccessible } from "./support/axe.ts";
 import { controls, eventually } from "./support/host.ts";
 import { startIssuer } from "./support/issuer.ts";
 import { findInHistory, ride } from "./support/journey.ts";
+import { openPreview } from "./support/preview.ts";
 import { serveUnicorns } from "./support/programs.ts";
 import { listen } from "./support/site.ts";
 import { suite } from "./support/suite.ts";
@@ -64,6 +64,21 @@ test("a tool that writes runs only when asked, and Replay does not run it again"
   await eventually(async () => assert.equal(await logged("ui/notifications/tool-result").count(), 3));
   await widget.sees("Receipt");
   assert.equal(await logged(/host → server.*book_unicorn/).count(), 1);
+});
+
+test("a Book whose reply breaks off is not called cancelled, and its booking is found", async () => {
+  const query = new URLSearchParams({ tool: "book_unicorn", args: '{"unicorn_id":"Prism"}', customer: "b" });
+  const { page, widget, call } = await open(`${app.origin}/?${query}`);
+  await page.route("**/mcp", async (route) => {
+    if (route.request().postDataJSON().params.name !== "book_unicorn") return route.continue();
+    await route.fetch();
+    await route.abort();
+  });
+  await call();
+  await widget.sees(/^It may have gone through$/);
+  await widget.press("Check my booking");
+  await widget.press("Return Prism");
+  await widget.sees("Receipt");
 });
 
 test("theme and width reach the widget, and the page is accessible in both themes", async () => {

@@ -43,6 +43,8 @@ test("a list is found inside its envelope, and what the envelope says of it is k
     [{ kind: "PodList", metadata: { continue: "x" }, items: wrapped("metadata") }, "The service has more"],
     [{ hits: { total: { value: 9 }, hits: wrapped("_source") } }, "Total: 9"],
     [{ data: { team: { edges: wrapped("node") } }, errors: [{ path: [] }] }, "Errors: 1 item"],
+    [{ nextPageToken: "x", items: rows }, "The service has more"],
+    [{ next_delivery: "soon", after_tax: 9, items: rows }, "Next delivery: soon · After tax: 9"],
     [{ tags: [], unread: 1, messages: rows }, "Unread: 1"],
   ]) {
     const view = await show(reply);

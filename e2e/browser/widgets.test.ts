@@ -365,7 +365,11 @@ test("a keyboard alone books and returns, and never loses its place", async () =
     });
     await list.page.keyboard.press("Enter");
   }
-  const focusIsOn = (text) => eventually(async () => assert.equal(await focused.innerText(), text));
+  async function focusIsOn(text) {
+    await eventually(async () => assert.equal(await focused.innerText(), text));
+    assert.equal(await focused.evaluate((element) => getComputedStyle(element).outlineStyle), "solid");
+  }
+  await list.frame.getByRole("status").getByText("Unicorn list: ready").waitFor();
   await tabToAndPress("Book Aurora");
   await focusIsOn("Aurora is yours");
   await tabToAndPress("Return Aurora");

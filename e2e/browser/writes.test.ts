@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { eventually } from "./support/host.ts";
-import { withData } from "./support/states.ts";
+import { aged, withData } from "./support/states.ts";
 import { suite } from "./support/suite.ts";
 
 const { host, app, customer } = await suite();
@@ -140,6 +140,25 @@ test("a Book that arrives after the first look, or a failed look, is found by a 
   await list.sees("It may have gone through");
   await list.page.clock.fastForward(60_000);
   await list.sees("Stardust is yours");
+});
+
+test("a Book whose reply is withheld says that it waits, and ends as this press's booking", async () => {
+  const guest = await customer();
+  const booked = Promise.withResolvers();
+  async function intercept(tool, forward) {
+    const answer = await forward();
+    if (tool === "view_bookings") return withData(answer, { active: aged(answer.structuredContent.active, 3) });
+    booked.resolve();
+    return new Promise(() => {});
+  }
+  const list = await guest.show("list_unicorns", {}, { intercept, prepare: (page) => page.clock.install() });
+  await list.press("Book Stardust");
+  await booked.promise;
+  await list.page.clock.fastForward(10_000);
+  await list.sees("Still waiting for an answer");
+  await list.page.clock.fastForward(110_000);
+  await list.sees("Stardust is yours");
+  assert.equal(await alert(list), "");
 });
 
 test("a refused write does not end the search for an earlier one", async () => {

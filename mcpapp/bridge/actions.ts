@@ -1,6 +1,6 @@
 // What a button does: it makes one tool call, and shows something useful however that call ends.
 
-import { clearAlert, showAlert, showFailure } from "./alert.ts";
+import { clearAlert, showAlert, showFailure, showWaiting, waitingNotice } from "./alert.ts";
 import { send } from "./calls.ts";
 import { type Child, h } from "./dom.ts";
 import { doubtful, isInDoubt } from "./failure.ts";
@@ -32,6 +32,8 @@ export interface Action<Data> {
 /** A call that has not arrived after this long never will: the server's own deadline is shorter. */
 const settlingTime = 30_000;
 const maxLookUps = 5;
+/** How long a button is busy before the widget says why. */
+const slowAnswer = 10_000;
 
 let running: string | undefined;
 /** How many writes have been answered. Each such answer is newer than any doubt about an earlier one. */
@@ -52,6 +54,7 @@ export async function act<Data>(action: Action<Data>): Promise<void> {
   running = identity(action);
   clearAlert();
   redraw();
+  const waiting = setTimeout(showWaiting, slowAnswer);
   // What is written under a secret that only this widget knows is lost when the widget is closed.
   // Every note carries the secret, so an empty one gives it to the model.
   const canSend = !action.lookUp || !secretIsOurs || (await tellModel("secret", ""));
@@ -59,6 +62,8 @@ export async function act<Data>(action: Action<Data>): Promise<void> {
     ? await send(action.tool, action.args)
     : { status: "blocked", text: "", unsent: true };
   running = undefined;
+  clearTimeout(waiting);
+  clearAlert(waitingNotice);
 
   const { status, text, data, meta, unsent } = outcome;
   const silence = unsent ? "It could not be sent." : `No answer came. ${doubtful}.`;

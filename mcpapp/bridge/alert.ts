@@ -16,6 +16,16 @@ export function showAlert(title: string, text: string): void {
   drawAlert = () => notice(title, text);
 }
 
+export function waitingNotice(): Child {
+  return notice("Still waiting for an answer", "");
+}
+
+/** Explains a button that has been busy for long, during which no other action runs. */
+export function showWaiting(): void {
+  drawAlert = waitingNotice;
+  redraw();
+}
+
 /** Removes the message, or only the given one. Call it when the user moves on, or the cause has gone. */
 export function clearAlert(alert = drawAlert): void {
   if (alert === drawAlert) drawAlert = undefined;

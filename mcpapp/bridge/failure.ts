@@ -12,7 +12,8 @@ export function isInDoubt({ status, text, unsent }: Outcome<unknown>): boolean {
 
 export function headline({ status, text, unsent }: Outcome<unknown>): string {
   if (status === "blocked") return unsent ? "That can’t be done from here" : "No answer came back";
-  return text.includes(doubtful) ? doubtful : "That didn’t work";
+  if (text.includes(doubtful)) return doubtful;
+  return status === "cancelled" ? "The request was cancelled" : "That didn’t work";
 }
 
 /**

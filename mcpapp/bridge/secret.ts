@@ -43,7 +43,7 @@ export function takeOwnSecret(outcome: Outcome<unknown>): void {
   void saveViewState({ [field]: value });
 }
 
-/** The model may have made up the value in its arguments, so that one is never vouched for. */
+/** The model may have made up the value in its arguments, so only one from the server is passed back to it. */
 export function noteOfSecret(): string {
   return value ? `All this was done under ${field}: ${value}` : "";
 }

@@ -1,5 +1,4 @@
-// Starts a widget. It shows a skeleton, and then either its view or the reason why it has no
-// data.
+// Starts a widget. It shows a skeleton, and then either its view or the reason why it has no data.
 
 import { clearAlert, drawAlert } from "./alert.ts";
 import { type Connection, connect } from "./connect.ts";
@@ -34,7 +33,7 @@ export function start<Data>(widget: Widget<Data>): void {
       outcome = host.outcome as Outcome<Data>;
       clearAlert();
       withData((data) => widget.received?.(data, host.args));
-      announce(`${document.title}: ${outcome.status}`);
+      announce(`${document.title}: ${outcome.status === "ok" ? "ready" : headline(outcome)}`);
     }
     redraw();
   }
@@ -56,8 +55,7 @@ export function start<Data>(widget: Widget<Data>): void {
   function explain(): HTMLElement {
     const button = widget.recover?.((data) => change({ args: {}, outcome: { status: "ok", text: "", data } }));
     if (!outcome) return notice("Nothing has arrived yet", "The request may still be on its way.", button);
-    if (outcome.status === "refused") return notice(headline(outcome), reason(outcome), button);
-    if (outcome.status === "cancelled") return notice("The request was cancelled", outcome.text, button);
+    if (outcome.status !== "ok") return notice(headline(outcome), reason(outcome), button);
     return notice("", outcome.text || "The answer was empty.", button);
   }
 

@@ -106,6 +106,9 @@ func (p Pages) save(dir string) error {
 
 // pageFormat takes a title, a style sheet and a script. esbuild has already escaped any closing
 // tag in the last two. The server fills in the tool-prefix element at start.
+//
+// After "<!--" and then "<script" in a script's strings, HTML ignores </script> until it sees "-->":
+// https://html.spec.whatwg.org/multipage/scripting.html#restrictions-for-contents-of-script-elements.
 const pageFormat = `<!doctype html>
 <html lang="en">
 <head>
@@ -116,7 +119,7 @@ const pageFormat = `<!doctype html>
 <style>%s</style>
 </head>
 <body>
-<script type="module">%s</script>
+<script type="module">%s//--></script>
 </body>
 </html>
 `

@@ -15,8 +15,8 @@ let isOff = false;
 interface Handlers {
   /** Whether the widget shows a rental that is under way. */
   isRenting?: boolean;
-  /** Runs once `rental` follows the new booking. */
-  booked?(): void;
+  /** Runs once `rental` follows the booking. From a list in an old chat, Book can give one that was made earlier. */
+  booked?(earlier: boolean): void;
   refused?(): void;
 }
 
@@ -39,8 +39,8 @@ export function showNewRate({ hourly_rate }: Unicorn): void {
 function book(unicorn: Unicorn, handlers: Handlers, isRepeat = false): Action<BookResult> {
   const { unicorn_id, name, hourly_rate } = unicorn;
 
-  function showBooking(): void {
-    handlers.booked?.();
+  function showBooking(earlier: boolean): void {
+    handlers.booked?.(earlier);
     announce(`${name} is booked`);
   }
 
@@ -55,7 +55,7 @@ function book(unicorn: Unicorn, handlers: Handlers, isRepeat = false): Action<Bo
       maybeBooked = undefined;
       if (booking) {
         rental.follow(booking, true);
-        showBooking();
+        showBooking(booking.minutes > 1);
       } else if (quote && quote.hourly_rate !== hourly_rate) {
         Object.assign(unicorn, quote);
         showNewRate(quote);
@@ -76,7 +76,8 @@ function book(unicorn: Unicorn, handlers: Handlers, isRepeat = false): Action<Bo
       maybeBooked = undefined;
       if (list.active) rental.follow(list.active, true);
       const isBooked = list.active?.unicorn_id === unicorn_id;
-      if (isBooked) showBooking();
+      // However long ago the reply was lost, this press is taken to have made the booking.
+      if (isBooked) showBooking(false);
       return isBooked;
     },
   };

@@ -93,6 +93,10 @@ export async function readBookings(): Promise<BookingList | undefined> {
   return booking === before && !data?.no_key ? data : undefined;
 }
 
+export function findBooking({ active, history }: BookingList, id: string): Booking | undefined {
+  return [active, ...history].find((other) => other?.booking_id === id);
+}
+
 /**
  * Stops the meter if the booking has ended elsewhere: in the chat, in another widget, or by expiry.
  * It reports whether it has, or undefined if it cannot tell.
@@ -111,9 +115,8 @@ async function check(): Promise<boolean | undefined> {
     pause = Math.min(pause, usualPause);
     nextCheck = Date.now() + pause;
   }
-  const current = [list.active, ...list.history].find((other) => other?.booking_id === asked.booking_id);
   // A booking that is not among the newest ended long ago.
-  setBooking(current ?? { ...asked, status: "returned" }, true);
+  setBooking(findBooking(list, asked.booking_id) ?? { ...asked, status: "returned" }, true);
   if (!running) {
     clearAlert();
     // The note left by Book would otherwise go on saying that the unicorn is out.

@@ -49,17 +49,17 @@ function statusOf({ unicorn_id, booking_id, available, unlisted }: catalogue.Car
 
 function button(unicorn: catalogue.Card): HTMLElement {
   const { booking_id } = unicorn;
-  const show = (): void => showTicket(unicorn);
+  const show = (earlier?: boolean): void => showTicket(unicorn, earlier);
   if (booking_id) {
     return booking_id === rental.booking?.booking_id
-      ? h("button", { onclick: show }, "View booking")
+      ? h("button", { onclick: () => show() }, "View booking")
       : actionButton(fetchBooking(booking_id, show), "View booking");
   }
   const isRenting = catalogue.list.unicorns.some((other) => other.booking_id);
   return unicorn.available
     ? bookButton(unicorn, {
         isRenting,
-        booked: () => showTicket(unicorn, true),
+        booked: show,
         refused: () => catalogue.recheck(unicorn),
       })
     : h("button", { "aria-disabled": true }, "Unavailable");
@@ -70,8 +70,8 @@ function fetchBooking(id: string, show: () => void): Action<BookingList> {
   return {
     tool: "view_bookings",
     inChat: "Show my unicorn booking.",
-    done({ active, history }) {
-      const booking = [active, ...history].find((other) => other?.booking_id === id);
+    done(list) {
+      const booking = rental.findBooking(list, id);
       if (!booking) return showAlert("That booking was not found", "Ask in the chat to see your bookings.");
       rental.follow(booking, true);
       show();

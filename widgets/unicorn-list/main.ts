@@ -54,8 +54,7 @@ function browse(): Child {
       limits() && h("small", { class: "limits" }, limits()),
     ];
   }
-  // The types are those of the whole fleet. If there are any, the list is empty because of a
-  // filter.
+  // The types are those of the whole fleet. If there are any, the list is empty because of a filter.
   return types.length
     ? empty("No unicorn fits that", limits(), actionButton(catalogue.search("", {}), "Show all unicorns"))
     : empty("The stable is empty", "Please look in again later.");

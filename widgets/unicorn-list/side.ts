@@ -1,16 +1,15 @@
 // Which side the widget shows: the cards, or the ticket of the customer's booking.
 
 import { clearAlert, saveViewState } from "mcpapp/bridge";
-import * as rental from "../shared/rental.ts";
 import type { Unicorn } from "../shared/results.ts";
 import { focusOn } from "./catalogue.ts";
 
 /** True if Book returned a booking that the customer already had, as can happen from a list in an old chat. */
 export let bookedEarlier: boolean | undefined;
 
-export function showTicket(from: Unicorn, justBooked?: boolean): void {
+export function showTicket(from: Unicorn, earlier?: boolean): void {
   focusOn(from);
-  bookedEarlier = justBooked && (rental.booking?.minutes ?? 0) > 1;
+  bookedEarlier = earlier;
   turnTo(true);
 }
 

@@ -66,7 +66,7 @@ const tools = [
 
 const resources = {
   "ui://clock": () => ({ blob: example("basic-vanillajs").toString("base64") }),
-  "ui://probe": () => ({ text: read("mcpapp/preview/testdata/probe.html").toString() }),
+  "ui://probe": () => ({ text: read("e2e/browser/support/probe.html").toString() }),
   "notes://menu": () => ({ text: "Oats" }),
 };
 
@@ -84,6 +84,10 @@ export async function serveOtherApp({ stateless = false, ui = {} } = {}) {
     notifications: [],
     session: "s1",
     down: false,
+    /** A method whose requests get no reply. */
+    silentOn: undefined,
+    /** Makes the second page of tools lead to itself. */
+    endlessList: false,
     finishSlowCalls: () => slowCalls.dispatchEvent(new Event("finish")),
   };
   const answers = {
@@ -92,7 +96,10 @@ export async function serveOtherApp({ stateless = false, ui = {} } = {}) {
       supportedVersions: ["2026-07-28"],
       _meta: { "io.modelcontextprotocol/serverInfo": serverInfo },
     }),
-    "tools/list": ({ cursor }) => (cursor ? { tools: tools.slice(2) } : { tools: tools.slice(0, 2), nextCursor: "2" }),
+    "tools/list": ({ cursor }) => ({
+      tools: cursor ? tools.slice(2) : tools.slice(0, 2),
+      nextCursor: !cursor || app.endlessList ? "2" : undefined,
+    }),
     "resources/list": () => ({ resources: [{ uri: "ui://probe", name: "probe", _meta: { ui } }] }),
     "resources/read": ({ uri }) => ({ contents: [{ uri, ...resources[uri]() }] }),
     async "tools/call"({ name, _meta }, send) {
@@ -125,6 +132,7 @@ export async function serveOtherApp({ stateless = false, ui = {} } = {}) {
     const { headers } = request;
     const body = await text(request);
     const { id, method, params } = JSON.parse(body);
+    if (method === app.silentOn) return;
     const status = refusal({ method, params }, headers);
     if (status) return response.writeHead(status).end("Not today");
     if (id === undefined) {

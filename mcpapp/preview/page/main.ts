@@ -18,16 +18,19 @@ import "./styles/panes.css";
 
 const serverName = h("h1", {}, "MCP App");
 const protocolTag = h("span", { class: "tag" }, "preview");
+const connectingNote = h("p", { class: "note" }, "Connecting to the server…");
 const stage = new Stage();
 const sidebar = new Sidebar(stage);
 /** False when the connection only comes back after a break, which calls no tool. */
 let startsOnConnect = true;
 
 /** What is on the stage belongs to the last token or protocol. */
-function startAfresh(): void {
+async function startAfresh(): Promise<void> {
   startsOnConnect = true;
   stage.clear("");
-  void reconnect();
+  connectingNote.hidden = false;
+  await reconnect();
+  connectingNote.hidden = true;
 }
 
 const onSetting: Record<Setting, () => void> = {
@@ -46,7 +49,7 @@ document.head.append(h("link", { rel: "icon", href: "data:," }));
 document.body.append(
   h("header", {}, serverName, protocolTag, buildStatus, switches),
   sidebar.element,
-  h("main", {}, problemsView, tokenForm, stage.element),
+  h("main", {}, problemsView, tokenForm, connectingNote, stage.element),
   h(
     "aside",
     {},
@@ -79,4 +82,4 @@ watchConnection(({ name, version, tools }) => {
   else stage.resume();
   startsOnConnect = false;
 });
-startAfresh();
+void startAfresh();

@@ -4,7 +4,7 @@ import { type Child, h } from "mcpapp/bridge/dom.ts";
 
 export type Cause = `build ${number}` | "server" | "setting" | "tool" | "call" | "widget" | "widget call";
 
-export const problemsView = h("div", { class: "problems", role: "alert" });
+export const problemsView = h("div", { class: "problems", role: "alert", tabindex: -1 });
 
 const shown = new Map<Cause, HTMLElement>();
 
@@ -19,7 +19,10 @@ export function showProblem(cause: Cause, title: string, detail?: string, action
 }
 
 export function clearProblem(cause: Cause): void {
-  shown.get(cause)?.remove();
+  const problem = shown.get(cause);
+  // A keyboard that is on the problem's button keeps its place.
+  if (problem?.contains(document.activeElement)) problemsView.focus();
+  problem?.remove();
   shown.delete(cause);
 }
 

@@ -17,9 +17,13 @@ export class Sidebar {
   /** What was typed for each tool, from the URL or before another tool was chosen. */
   readonly #drafts = new Map<string, Draft>();
   #editor?: Editor;
+  #tools: Tool[] = [];
 
   constructor(stage: Stage) {
     this.#stage = stage;
+    stage.onStatus = () => {
+      if (this.#editor) this.#editor.running = stage.isRunning(this.#editor.tool);
+    };
     const tool = opened.get("tool");
     const text = opened.get("args");
     if (tool && text !== null) this.#drafts.set(tool, { text, raw: opened.get("raw") === "true" });
@@ -27,7 +31,9 @@ export class Sidebar {
 
   /** Lists the tools. The chosen one stays chosen, and keeps its arguments. */
   showTools(tools: Tool[]): void {
-    this.#list.replaceChildren(...tools.map((tool) => this.#toolButton(tool)));
+    // Each reconnection lists them again, and new buttons would cost a keyboard its place.
+    if (!sameJSON(tools, this.#tools)) this.#list.replaceChildren(...tools.map((tool) => this.#toolButton(tool)));
+    this.#tools = tools;
     const wanted = this.#editor?.tool.name ?? opened.get("tool");
     const tool = wanted ? tools.find(({ name }) => name === wanted) : firstToShow(tools);
     if (tool) {
@@ -41,7 +47,7 @@ export class Sidebar {
   /** Calls the chosen tool if that needs no click. Otherwise it empties the stage. */
   start(): void {
     const editor = this.#editor;
-    if (editor?.element.isConnected && runsUnasked(editor)) void this.#call(editor);
+    if (editor?.element.isConnected && runsUnasked(editor)) void this.#stage.run(editor.tool, editor.arguments);
     else this.#stage.clear("Fill in the arguments, then press “Call tool”.");
   }
 
@@ -51,16 +57,15 @@ export class Sidebar {
     if (this.#editor?.element.isConnected && sameJSON(tool, this.#editor.tool)) return;
 
     if (this.#editor) this.#drafts.set(this.#editor.tool.name, this.#editor.draft);
-    const editor = new Editor(tool, this.#drafts.get(tool.name), () => this.#call(editor));
+    const editor = new Editor(tool, this.#drafts.get(tool.name), () => this.#submit(editor));
     this.#editor = editor;
     this.#editorSlot.replaceChildren(editor.element);
     editor.remember();
   }
 
-  async #call(editor: Editor): Promise<void> {
-    editor.running = true;
-    await this.#stage.run(editor.tool, editor.arguments);
-    editor.running = this.#stage.isRunning(editor.tool);
+  #submit(editor: Editor): void {
+    void this.#stage.run(editor.tool, editor.arguments);
+    this.#stage.reveal();
   }
 
   #toolButton(tool: Tool): HTMLElement {
@@ -68,6 +73,7 @@ export class Sidebar {
     const onclick = (): void => {
       this.#choose(tool);
       this.start();
+      if (this.#stage.isRunning(tool)) this.#stage.reveal();
     };
     return h(
       "button",

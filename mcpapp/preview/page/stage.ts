@@ -2,6 +2,7 @@
 
 import type { CallToolResult, Progress, Tool } from "@modelcontextprotocol/client";
 import { h } from "mcpapp/bridge/dom.ts";
+import { doubtful } from "mcpapp/bridge/failure.ts";
 import { Call } from "./call.ts";
 import { Transcript } from "./model.ts";
 import { clearProblem } from "./problems.ts";
@@ -22,13 +23,17 @@ export class Stage {
     "Replay",
   );
   readonly #slot = h("div", { class: "slot" });
+  readonly #loadingNote = h("p", { class: "note", hidden: true }, "Loading the widget…");
   readonly element = h(
     "section",
-    { class: "stage", "aria-label": "Widget" },
+    { class: "stage", "aria-label": "Widget", tabindex: -1 },
     h("div", { class: "caption" }, this.#title, this.#status, this.#cancelButton, this.#replayButton, displayButtons),
     this.#slot,
+    this.#loadingNote,
   );
   readonly modelView = h("div", { class: "pane" }, new Transcript().element);
+  /** Runs whenever a call starts, ends or leaves the stage. */
+  onStatus?: () => void;
   #call?: Call;
   #frame?: Frame;
   #mounts = 0;
@@ -39,7 +44,13 @@ export class Stage {
     this.#show(undefined, advice);
   }
 
-  /** Resolves when the call has ended, in whatever way. */
+  /** In a narrow window the tools are below the stage, so what they start would be out of sight. */
+  reveal(): void {
+    if (this.element.getBoundingClientRect().top >= 0) return;
+    scrollTo(0, 0);
+    this.element.focus({ preventScroll: true });
+  }
+
   async run(tool: Tool, args: unknown): Promise<void> {
     const call: Call = new Call(tool, args, (progress) => {
       if (call === this.#call) this.#setStatus(describeProgress(progress));
@@ -72,6 +83,7 @@ export class Stage {
     const removed = last?.remove();
     clearProblem("widget");
     clearProblem("widget call");
+    this.#loadingNote.hidden = !uri;
     if (!uri) return;
     try {
       const resource = await readWidget(uri);
@@ -83,6 +95,8 @@ export class Stage {
       if (mount !== this.#mounts) return;
       this.#mountFailed = true;
       showFailure("widget", `The widget ${uri} cannot be read.`, error as Error);
+    } finally {
+      if (mount === this.#mounts) this.#loadingNote.hidden = true;
     }
   }
 
@@ -108,7 +122,9 @@ export class Stage {
     const running = !!this.#call?.running;
     this.#status.textContent = status;
     this.#status.classList.toggle("running", running);
+    if (!running && document.activeElement === this.#cancelButton) this.element.focus();
     this.#cancelButton.hidden = !running;
+    this.onStatus?.();
   }
 }
 
@@ -121,8 +137,12 @@ function describeProgress({ progress, total, message }: Progress): string {
   return `Running… ${progress}${total ? ` of ${total}` : ""}${message ? `: ${message}` : ""}`;
 }
 
-function describeOutcome({ tool, cancelled }: Call, outcome: CallToolResult | Error): string {
-  if (outcome instanceof Error) return cancelled ? "Cancelled." : "No result.";
+function describeOutcome(call: Call, outcome: CallToolResult | Error): string {
+  const { tool, cancelled } = call;
+  if (outcome instanceof Error) {
+    const ending = cancelled ? "Cancelled." : "No result.";
+    return call.isInDoubt(outcome) ? `${ending} ${doubtful}.` : ending;
+  }
   if (!isVisibleTo("model", tool)) return "This tool is for widgets only. Its result is under Messages.";
   return widgetURI(tool) ? "" : "This tool has no widget.";
 }

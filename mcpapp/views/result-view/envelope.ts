@@ -7,7 +7,9 @@ import { openButton } from "./state.ts";
 import { valueText } from "./values.ts";
 
 const countKey = /total|count|more|remaining|truncated|incomplete|^(is )?last$/;
-const cursorKey = /^(next|continue|continuation|after)\b|\b(next link|last evaluated key)$/;
+/** It takes "next page token" and "@odata.next link", but not "next delivery" or "after tax". */
+const cursorKey =
+  /^(next|continue|continuation|after)( (page|cursor|token|link|url|uri|href|offset|marker|key|id|start|records))*$|\b(next link|next token|last evaluated key)$/;
 const protocolKey = /^(object|kind|api version|url|self|href|ok|success|expand)$/;
 const noticeKey = /^(notice|note|warning|message)$/;
 const mostFacts = 6;

@@ -50,11 +50,14 @@ export async function request<Result>(method: string, params: Fields, options?: 
 /** Reads every page of a list. */
 export async function list<Item>(kind: "tools" | "resources"): Promise<Item[]> {
   const items: Item[] = [];
+  const cursors = new Set<unknown>();
   let cursor: unknown;
   do {
     const page = await request<Fields>(`${kind}/list`, { cursor });
     items.push(...rounded((page[kind] ?? []) as Item[]));
     cursor = page.nextCursor;
+    if (cursors.has(cursor)) throw new Error(`The server's ${kind}/list never ends: it repeats a cursor.`);
+    cursors.add(cursor);
   } while (cursor);
   return items;
 }

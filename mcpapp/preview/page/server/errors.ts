@@ -24,5 +24,9 @@ export class RPCError extends Error {
   }
 }
 
-export const methodNotFound = -32601;
+/** Whether the server itself turned a request down. After any other failure it may have run the request. */
+export function isRefusal(error: Error): boolean {
+  return error instanceof RPCError || error instanceof SignInNeeded || error instanceof SessionEnded;
+}
+
 export const invalidParams = -32602;

@@ -11,12 +11,16 @@ import { token } from "./token.ts";
 export type HeaderFields = Record<string, string>;
 
 export interface PostOptions {
+  /** Cancels a tool call. */
   signal?: AbortSignal;
   /** Gets each notification or request that the server sends before its answer. */
   received?: (message: Message) => void;
 }
 
 const endpoint = document.documentElement.dataset.mcp ?? "";
+
+/** How long the page waits for a reply. A tool call has no such limit, as it may take long and can be cancelled. */
+const replySeconds = 30;
 
 /** Sends a message. If it is a request, gives its result, and throws if there is none. */
 export async function post(
@@ -25,6 +29,7 @@ export async function post(
   { signal, received }: PostOptions = {},
 ): Promise<{ result: unknown; sessionId: string | null }> {
   const title = message.method ? titleOf(message) : "answer";
+  const deadline = message.method === "tools/call" ? undefined : AbortSignal.timeout(replySeconds * 1000);
   logMessage("host → server", message);
   try {
     const response = await fetch(endpoint, {
@@ -36,17 +41,22 @@ export async function post(
         ...(token() && { Authorization: `Bearer ${token()}` }),
       },
       body: JSON.stringify({ jsonrpc: "2.0", ...message }),
-      signal,
+      signal: deadline ?? signal,
     });
     if (!response.ok) throw await failureOf(response, title, "Mcp-Session-Id" in headers);
     const isRequest = message.method && message.id !== undefined;
     const result = isRequest && (await resultIn(response, title, received));
     return { result, sessionId: response.headers.get("Mcp-Session-Id") };
   } catch (error) {
+    if (deadline?.aborted) {
+      const problem = `No reply to ${title} came within ${replySeconds} seconds.`;
+      logFailure("server → host", `↳ ${title} failed: no reply`, problem);
+      throw new Unreachable(problem);
+    }
     // This is how fetch reports a connection that could not be made, or that broke.
     if (!(error instanceof TypeError)) throw error;
     logFailure("server → host", `↳ ${title} failed: no connection`, error.message);
-    throw new Unreachable("The server cannot be reached. Is it still running?");
+    throw new Unreachable("The connection failed or broke off. Is the server still running?");
   }
 }
 

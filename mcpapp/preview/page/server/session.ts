@@ -2,9 +2,9 @@
 // each request describes the client instead.
 
 import type { Implementation, InitializeResult, Tool } from "@modelcontextprotocol/client";
-import type { Message } from "mcpapp/bridge/rpc.ts";
+import { type Message, methodNotFound } from "mcpapp/bridge/rpc.ts";
 import type { Fields } from "../json.ts";
-import { methodNotFound, SignInNeeded, Unreachable } from "./errors.ts";
+import { SignInNeeded, Unreachable } from "./errors.ts";
 import { routingHeaders } from "./headers.ts";
 import { type HeaderFields, type PostOptions, post } from "./http.ts";
 

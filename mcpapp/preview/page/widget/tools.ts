@@ -33,7 +33,7 @@ export async function deliver(call: Call, widget: Channel<ToWidget>): Promise<vo
   }
   widget.notify("ui/notifications/tool-input", { arguments: inputOf(call) });
   const outcome = await call.outcome;
-  if (outcome instanceof Error) widget.notify("ui/notifications/tool-cancelled", { reason: outcome.message });
+  if (outcome instanceof Error) widget.notify("ui/notifications/tool-cancelled", { reason: call.explain(outcome) });
   else if (!hasToolOutput && loses !== "all") widget.notify("ui/notifications/tool-result", rounded(outcome));
 }
 

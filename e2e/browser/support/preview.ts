@@ -1,4 +1,4 @@
-// What a person does on the preview page, for the browser tests in e2e/browser.
+// What a person does on the preview page.
 
 import type { Browser, BrowserContextOptions } from "playwright-core";
 
