@@ -44,8 +44,9 @@ func (e *resultEncoder) encode(out any) (json.RawMessage, error) {
 	if err != nil {
 		return nil, err
 	}
-	// A client would reject such a result, and nothing in our log would say why.
-	if e.schema.IsNarrow() {
+	// A client would reject a result that breaks its schema, and nothing in our log would say why.
+	// An Out with a MarshalJSON of its own may break it by writing something other than an object.
+	if isObject := encoded[0] == '{'; e.schema.IsNarrow() || !isObject {
 		return encoded, e.schema.Validate("result", encoded)
 	}
 	return encoded, nil

@@ -10,6 +10,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/tidwall/gjson"
 
+	"example.com/unicornrentals/mcpapp"
 	"example.com/unicornrentals/mcpapp/apptest"
 )
 
@@ -97,6 +98,15 @@ func TestTypesThatATeamCannotChangeAreStillChecked(t *testing.T) {
 		}
 	}
 	apptest.Start(t, appWith(returning(review{Paid: &cents{}, Day: &weekday{}})), nil).Guest().Call("get", nil)
+}
+
+func TestAResultThatEncodesItselfMustBeAnObject(t *testing.T) {
+	app, log := loggedApp()
+	mcpapp.AddTool(app, returning(cents{}))
+	if got := apptest.Start(t, app, nil).Guest().Try("get", nil); !got.IsError {
+		t.Errorf("got %s", got.Text)
+	}
+	mustHave(t, log.String(), "result must be an object")
 }
 
 // A colour has an enum made of its own constants.

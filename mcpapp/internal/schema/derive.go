@@ -88,7 +88,6 @@ func (d *deriver) outermost(t reflect.Type, without []string) (*node, error) {
 	case d.codesAsText(t):
 		return nil, fmt.Errorf("%v is text in JSON, and must be an object; if it embeds a time or a date, give that field a name", t)
 	case isOpaque:
-		d.isNarrow = true // MarshalJSON might write something other than an object
 		return &node{Type: "object"}, nil
 	}
 	return d.object(t, without, true)

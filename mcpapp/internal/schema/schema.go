@@ -59,7 +59,7 @@ func Parse(text []byte) (*Schema, error) {
 func (s *Schema) JSON() (json.RawMessage, error) { return json.Marshal(s.root) }
 
 // IsNarrow reports whether a value of the Go type can break the schema, as a string can break
-// an enum. If it cannot, there is no need to validate a result.
+// an enum. If it cannot, any result that is an object fits.
 func (s *Schema) IsNarrow() bool { return s.isNarrow }
 
 // Validate checks JSON as it is, forgiving nothing. An error calls the whole value by name.
