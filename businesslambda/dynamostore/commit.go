@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/aws/retry"
@@ -26,6 +27,9 @@ func (s *Store) Commit(ctx context.Context, change rental.Change) error {
 	if err := s.write(ctx, s.transaction(change, allowAnyBooking)); err != nil {
 		return err
 	}
+	// Applying the file again would not mend the copy, so Ctrl-C must not come between the two.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)
+	defer cancel()
 	return s.refreshListing(ctx, change.Revised[0].New.ID)
 }
 

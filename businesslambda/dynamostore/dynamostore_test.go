@@ -1,6 +1,7 @@
 package dynamostore
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"io"
@@ -16,11 +17,13 @@ import (
 	"github.com/aws/aws-sdk-go-v2/feature/dynamodb/attributevalue"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
+	"github.com/aws/smithy-go/middleware"
 
 	"example.com/unicornrentals/businesslambda/fleetfile"
 	"example.com/unicornrentals/businesslambda/rental"
 	"example.com/unicornrentals/businesslambda/storetest"
 	"example.com/unicornrentals/internal/testkit/awstest"
+	"example.com/unicornrentals/internal/testkit/testenv"
 )
 
 func TestStore(t *testing.T) {
@@ -76,6 +79,26 @@ func TestStore(t *testing.T) {
 		storetest.CheckSearch(t, store, 1, 2)
 	})
 
+	t.Run("an interrupted change of type leaves the listing right", func(t *testing.T) {
+		store := open(t)
+		service := rental.NewService(store, time.Now)
+		testenv.Must(service.Seed(t.Context(), fleetfile.Starter()))
+		read := testenv.Must(store.Unicorn(t.Context(), "prism"))
+		testenv.Must(service.Book(t.Context(), rental.Operation{Customer: "ann", ID: "1"}, rental.Order{Unicorn: "Prism"}))
+
+		ctx, interrupt := context.WithCancel(t.Context())
+		defer interrupt()
+		interrupted := New(dynamodb.New(client.Options(), afterEachSuccess(interrupt)), *store.table)
+		entry := read.Entry
+		entry.Type = "Zebra"
+		if err := interrupted.Commit(ctx, rental.Change{Revised: []rental.Revision{{Old: *read, New: entry}}}); err != nil {
+			t.Error(err)
+		}
+		if page := testenv.Must(service.List(t.Context(), rental.Query{Type: "Zebra"})); len(page.Offers) != 1 || page.Offers[0].Available {
+			t.Errorf("got %+v", page.Offers)
+		}
+	})
+
 	t.Run("outcomes alone have a time to live", func(t *testing.T) {
 		store := open(t)
 		service, now := rental.NewService(store, time.Now), time.Now()
@@ -102,6 +125,19 @@ func TestStore(t *testing.T) {
 		if fleet, err := store.Fleet(t.Context()); err != nil || len(fleet) != len(herd) {
 			t.Errorf("got %d unicorns, %v", len(fleet), err)
 		}
+	})
+}
+
+func afterEachSuccess(do func()) func(*dynamodb.Options) {
+	step := func(ctx context.Context, in middleware.InitializeInput, next middleware.InitializeHandler) (middleware.InitializeOutput, middleware.Metadata, error) {
+		out, metadata, err := next.HandleInitialize(ctx, in)
+		if err == nil {
+			do()
+		}
+		return out, metadata, err
+	}
+	return dynamodb.WithAPIOptions(func(stack *middleware.Stack) error {
+		return stack.Initialize.Add(middleware.InitializeMiddlewareFunc("afterEachSuccess", step), middleware.Before)
 	})
 }
 

@@ -13,12 +13,12 @@ import (
 // Search implements [rental.Store].
 //
 // DynamoDB charges for each item that it looks at, whether or not that passes the filter. So the
-// first request looks at only as many as are wanted, which is enough if all of them match. Three
-// larger ones may follow, and then the search stops.
+// first request looks at only as many as are wanted, which is enough if all of them match. Up to
+// four larger ones may follow, and then the search stops.
 func (s *Store) Search(ctx context.Context, search rental.Search) ([]rental.Unicorn, *rental.Position, error) {
 	in := s.searchInput(search)
 	var found []rental.Unicorn
-	for _, size := range []int{search.Limit, 100, 500, 1400} {
+	for _, size := range []int{search.Limit, 2 * search.Limit, 100, 500, 1400} {
 		page, lastKey, err := queryPage[rental.Unicorn](ctx, s, in, size)
 		if err != nil {
 			return nil, nil, err
