@@ -13,6 +13,7 @@ import (
 	"example.com/unicornrentals/toolproxy/internal/host"
 	"example.com/unicornrentals/toolproxy/internal/policy"
 	"example.com/unicornrentals/toolproxy/internal/proxy"
+	"example.com/unicornrentals/toolproxy/internal/search"
 )
 
 func newServeCommand() *cobra.Command {
@@ -26,6 +27,7 @@ func newServeCommand() *cobra.Command {
 	flags, openAudit, web := addProxyFlags(cmd), addAuditFlag(cmd), addHTTPFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		slog.SetDefault(slog.New(slog.NewJSONHandler(os.Stderr, nil)))
+		go search.Prepare() // while the config is read
 		options, err := web.options()
 		if err != nil {
 			return err

@@ -27,28 +27,40 @@ func (c Cache) Load(key string) Entry {
 	if err != nil || !wire.Valid(data) {
 		return Entry{}
 	}
-	file := wire.ParseBytes(data)
-	var entry Entry
-	for name, list := range entry.lists() {
-		if !file.Has(name) {
-			continue
-		}
-		*list = append([]string{}, wire.Elements(file.Get(name))...)
-		if !file.Get(name).IsArray() || slices.ContainsFunc(*list, func(item string) bool { return item[0] != '{' }) {
-			return Entry{}
-		}
-		file = file.Without(name)
-	}
-	if json.Unmarshal(file.Bytes(), &entry) != nil {
+	entry, ok := readEntry(wire.ShareString(data))
+	if !ok {
 		return Entry{}
 	}
 	// The time is the file's own, so that the same tools always give the same bytes. A file that
 	// names no capabilities also lacks instructions, prompts and resources, so it counts as old.
 	entry.ListedAt = time.Unix(1, 0)
-	if info, err := os.Stat(c.path(key)); err == nil && file.Raw("capabilities") != "" {
+	if info, err := os.Stat(c.path(key)); err == nil && entry.Capabilities != nil {
 		entry.ListedAt = info.ModTime()
 	}
 	return entry
+}
+
+// readEntry reads a file's valid JSON, and reports whether it is an entry. The lists share its memory.
+func readEntry(text string) (entry Entry, ok bool) {
+	var others wire.Object
+	file, lists := wire.NewCursor(text), entry.lists()
+	for range file.Each('{') {
+		key := wire.Text(file.Next())
+		list := lists[key]
+		if list == nil || !file.IsAt('[') {
+			others = others.WithRaw(key, file.Next())
+			continue
+		}
+		*list = []string{}
+		for range file.Each('[') {
+			if !file.IsAt('{') {
+				return Entry{}, false
+			}
+			*list = append(*list, file.Next())
+		}
+	}
+	err := json.Unmarshal(others.Bytes(), &entry)
+	return entry, err == nil
 }
 
 // Check returns an error if the folder cannot be written.

@@ -30,12 +30,13 @@ func New(tools []*Tool) *Catalog {
 		}
 	}
 	c.index = sync.OnceValue(func() *search.Index {
-		limitGarbage(tools)
 		index := search.New(len(tools), func(i int) search.Document {
 			t := tools[i]
 			return search.Document{Server: t.Server, Name: t.Name, Title: t.title, Description: t.Description(), InputSchema: t.InputSchema}
 		})
-		// Building it makes more garbage than anything else, and a proxy that then sits idle would keep that memory.
+		// Building it makes more garbage than anything else, and a proxy that then sits idle would
+		// keep that memory. It is collected afterwards, so that the first search need not wait.
+		limitGarbage(tools)
 		go debug.FreeOSMemory()
 		return index
 	})

@@ -35,7 +35,7 @@ func (t *Tool) ReadOnly() bool { return t.Effect == Reads }
 
 // Description decodes the description on each call. Descriptions are most of a catalogue's bytes,
 // so no second copy is kept.
-func (t *Tool) Description() string { return gjson.Parse(t.description).Str }
+func (t *Tool) Description() string { return wire.Text(t.description) }
 
 func readTool(server, definition string) *Tool {
 	tool := &Tool{Server: server, JSON: definition, Effect: Unknown, InputSchema: `{"type":"object"}`}

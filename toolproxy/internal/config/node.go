@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/tidwall/gjson"
+
+	"example.com/unicornrentals/toolproxy/internal/wire"
 )
 
 // A node is a value in the file together with its path, such as mcpServers.git.args. Reading it
@@ -113,14 +115,14 @@ func (n node) get(keys ...string) node {
 	}
 	for _, key := range keys {
 		member := n.child(key, gjson.Result{})
-		for name, value := range n.value.ForEach {
-			if name.Str != key {
+		for name, value := range wire.Members(n.value.Raw) {
+			if name != key {
 				continue
 			}
 			if member.value.Exists() {
 				member.fail("is given twice")
 			}
-			member.value = value
+			member.value = gjson.Parse(value)
 		}
 		n = member
 	}

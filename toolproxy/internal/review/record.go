@@ -3,9 +3,11 @@
 package review
 
 import (
+	"bufio"
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"maps"
 	"net/url"
@@ -15,6 +17,7 @@ import (
 	"strings"
 
 	"github.com/gofrs/flock"
+	"github.com/tidwall/gjson"
 
 	"example.com/unicornrentals/toolproxy/internal/wire"
 )
@@ -48,7 +51,7 @@ func (r *Record) path() string { return filepath.Join(r.dir, r.FileName()) }
 // if there is an error. If the record cannot be read, every tool is one.
 func (r *Record) Compare(tools Definitions, pinned bool) ([]Change, error) {
 	// At nearly every start nothing has changed, and then the file need not be parsed.
-	if saved, err := os.ReadFile(r.path()); err == nil && r.dir != "" && tools.areAllOf(saved) {
+	if r.dir != "" && tools.areSavedAt(r.path()) {
 		return nil, nil
 	}
 	accepted, err := r.Accepted()
@@ -147,19 +150,31 @@ func (d Definitions) Bytes() []byte { return []byte(strings.Join(d.pieces(), "")
 func (d Definitions) pieces() []string {
 	pieces, separator := []string{"{\n"}, ""
 	for _, name := range slices.Sorted(maps.Keys(d)) {
-		pieces = append(pieces, separator+wire.JSON(name)+": ", d[name])
+		pieces = append(pieces, separator+string(gjson.AppendJSONString(nil, name))+": ", d[name])
 		separator = ",\n"
 	}
 	return append(pieces, "\n}\n")
 }
 
-// areAllOf reports whether a file is just what [Definitions.Bytes] would return, without making a copy.
-func (d Definitions) areAllOf(file []byte) bool {
-	for _, piece := range d.pieces() {
-		if len(file) < len(piece) || string(file[:len(piece)]) != piece {
-			return false
-		}
-		file = file[len(piece):]
+// areSavedAt reports whether a file is just what [Definitions.Bytes] would return. It holds only a
+// little of the file in memory at a time.
+func (d Definitions) areSavedAt(path string) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return false
 	}
-	return len(file) == 0
+	defer file.Close()
+	saved := bufio.NewReader(file)
+	for _, piece := range d.pieces() {
+		for piece != "" {
+			next, err := saved.Peek(min(len(piece), saved.Size()))
+			if err != nil || string(next) != piece[:len(next)] {
+				return false
+			}
+			piece = piece[len(next):]
+			_, _ = saved.Discard(len(next))
+		}
+	}
+	_, err = saved.ReadByte()
+	return errors.Is(err, io.EOF)
 }

@@ -90,23 +90,26 @@ func (r *reader) read(d Document) wordList {
 
 // intern returns the terms for a text's words, and adds those that are new to the index.
 func (build *builder) intern(text string, skipped map[string]bool) []termID {
-	build.mu.Lock()
-	defer build.mu.Unlock()
 	var ids []termID
 	for word := range words(text) {
-		if skipped[word] {
-			continue
+		if !skipped[word] {
+			ids = append(ids, build.idOf(word))
 		}
-		id, ok := build.ids[word]
-		if !ok {
-			word = strings.Clone(word) // a substring would keep the whole description in memory
-			id = termID(len(build.terms))
-			build.ids[word] = id
-			build.terms = append(build.terms, build.index.addTerm(word))
-		}
-		ids = append(ids, id)
 	}
 	return ids
+}
+
+func (build *builder) idOf(word string) termID {
+	build.mu.Lock()
+	defer build.mu.Unlock()
+	id, ok := build.ids[word]
+	if !ok {
+		word = strings.Clone(word) // a substring would keep the whole description in memory
+		id = termID(len(build.terms))
+		build.ids[word] = id
+		build.terms = append(build.terms, build.index.addTerm(word))
+	}
+	return id
 }
 
 func (ix *Index) addTerm(word string) *term {

@@ -3,8 +3,6 @@ package search
 import (
 	"strings"
 
-	"github.com/tidwall/gjson"
-
 	"example.com/unicornrentals/toolproxy/internal/wire"
 )
 
@@ -41,36 +39,39 @@ func (d Document) eachText(read func(field int, text string)) {
 	read(server, d.Server)
 	read(summary, description[:end])
 	read(details, description[end:])
-	readSchema(d.InputSchema, 0, func(text string) { read(parameters, text) })
+	readSchema(wire.NewCursor(d.InputSchema), 0, func(text string) { read(parameters, text) })
 }
 
-// maxSchemaDepth bounds the work, since each level of a schema is scanned again for the next.
+// maxSchemaDepth bounds the stack that a schema can take.
 const maxSchemaDepth = 32
 
 // readSchema calls read with the parts of a JSON Schema that tell what a tool is about.
-func readSchema(schema string, depth int, read func(text string)) {
+func readSchema(schema *wire.Cursor, depth int, read func(text string)) {
 	if depth > maxSchemaDepth {
+		schema.Next()
 		return
 	}
-	for keyword, value := range wire.Members(schema) {
-		switch keyword {
+	for range schema.Each('{') {
+		switch keyword := wire.Text(schema.Next()); keyword {
 		case "description":
-			read(gjson.Parse(value).Str)
+			read(wire.Text(schema.Next()))
 		case "enum":
-			for _, choice := range wire.Elements(gjson.Parse(value)) {
-				read(gjson.Parse(choice).Str)
+			for range schema.Each('[') {
+				read(wire.Text(schema.Next()))
 			}
 		case "items":
-			readSchema(value, depth+1, read)
+			readSchema(schema, depth+1, read)
 		case "anyOf", "oneOf", "allOf":
-			for _, child := range wire.Elements(gjson.Parse(value)) {
-				readSchema(child, depth+1, read)
+			for range schema.Each('[') {
+				readSchema(schema, depth+1, read)
 			}
 		case "properties", "definitions", "$defs":
-			for key, child := range wire.Members(value) {
-				read(key)
-				readSchema(child, depth+1, read)
+			for range schema.Each('{') {
+				read(wire.Text(schema.Next()))
+				readSchema(schema, depth+1, read)
 			}
+		default:
+			schema.Next()
 		}
 	}
 }

@@ -20,6 +20,9 @@ var (
 // builtinLexicon is read once, however often the catalogue changes.
 var builtinLexicon = sync.OnceValue(func() *lexicon { return readLexicon(stopWordList, commonWordList, thesaurus) })
 
+// Prepare reads the word lists now. Otherwise the first [New] does, while every core but one waits.
+func Prepare() { builtinLexicon() }
+
 // A lexicon is what the search knows of language, apart from any catalogue.
 type lexicon struct {
 	stopWords map[string]bool

@@ -40,21 +40,31 @@ func words(text string) iter.Seq[string] {
 // ASCII, which matters because every byte of a catalogue passes through it.
 func runs(text string) iter.Seq[string] {
 	return func(yield func(string) bool) {
-		start := 0
-		for i, r := range text {
-			if r < utf8.RuneSelf && !asciiSeparates[r] || r >= utf8.RuneSelf && !separates(r) {
-				continue
-			}
-			if start < i && !yield(text[start:i]) {
+		for start := 0; start < len(text); {
+			end := start + runLength(text[start:])
+			if end > start && !yield(text[start:end]) {
 				return
 			}
-			_, size := utf8.DecodeRuneInString(text[i:])
-			start = i + size
-		}
-		if start < len(text) {
-			yield(text[start:])
+			_, separator := utf8.DecodeRuneInString(text[end:])
+			start = end + separator
 		}
 	}
+}
+
+// runLength measures the letters and digits that text starts with.
+func runLength(text string) int {
+	for i := range len(text) {
+		if text[i] >= utf8.RuneSelf {
+			if end := strings.IndexFunc(text[i:], separates); end >= 0 {
+				return i + end
+			}
+			break
+		}
+		if asciiSeparates[text[i]] {
+			return i
+		}
+	}
+	return len(text)
 }
 
 var asciiSeparates = func() (table [utf8.RuneSelf]bool) {

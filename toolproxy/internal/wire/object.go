@@ -32,9 +32,10 @@ func ParseObject(text string) Object {
 
 // ParseBytes is [ParseObject] for text that will not be written to again, such as the params of a
 // message. The object shares its memory.
-func ParseBytes(payload []byte) Object {
-	return ParseObject(unsafe.String(unsafe.SliceData(payload), len(payload)))
-}
+func ParseBytes(payload []byte) Object { return ParseObject(ShareString(payload)) }
+
+// ShareString returns text as a string without copying it, so text must not be written to again.
+func ShareString(text []byte) string { return unsafe.String(unsafe.SliceData(text), len(text)) }
 
 // Raw returns the JSON of a member, or "". Of a key that is given twice it returns the last, as
 // the parsers of JavaScript, Python and Go do.

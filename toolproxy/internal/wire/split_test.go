@@ -13,7 +13,7 @@ import (
 
 // drawString returns a JSON string that is full of what could be taken for its end.
 func drawString(t *rapid.T) string {
-	pieces := rapid.SampledFrom([]string{`\\`, `\"`, `\u0022`, `\u0061`, `\n`, "a", "é", "{", "}", "[", "]", ",", ":", " "})
+	pieces := rapid.SampledFrom([]string{`\\`, `\"`, `\u0022`, `\u0061`, `\n`, `\/`, `\b`, `\u00e9`, `\ud83d\ude00`, "a", "é", "{", "}", "[", "]", ",", ":", " "})
 	return `"` + strings.Join(rapid.SliceOfN(pieces, 0, 5).Draw(t, "pieces"), "") + `"`
 }
 

@@ -3,18 +3,45 @@ package wire
 import (
 	"fmt"
 	"regexp"
+	"strconv"
 	"strings"
 	"unicode/utf16"
 
 	"github.com/tidwall/gjson"
 )
 
+// Text returns the text of a valid JSON string, and "" for any other value. It copies the stretches
+// between escapes whole, where gjson would go over each byte twice.
+func Text(value string) string {
+	if len(value) < 2 || value[0] != '"' {
+		return ""
+	}
+	rest := value[1 : len(value)-1]
+	escape := strings.IndexByte(rest, '\\')
+	if escape < 0 {
+		return rest
+	}
+	var text strings.Builder
+	text.Grow(len(rest))
+	for ; escape >= 0; escape = strings.IndexByte(rest, '\\') {
+		character, _, tail, err := strconv.UnquoteChar(rest[escape:], '"')
+		if err != nil { // Go has all of JSON's escapes but \/ and surrogate pairs
+			return gjson.Parse(value).Str
+		}
+		text.WriteString(rest[:escape])
+		text.WriteRune(character)
+		rest = tail
+	}
+	text.WriteString(rest)
+	return text.String()
+}
+
 // ReplaceStrings returns valid JSON with each of its strings, keys included, passed through
 // replace. That gets the decoded text, so nothing can hide from it behind an escape. A string that
 // it leaves alone keeps its spelling.
 func ReplaceStrings(text string, replace func(string) string) string {
 	return replaceLiterals(text, func(literal string) string {
-		decoded := gjson.Parse(literal).Str
+		decoded := Text(literal)
 		if replaced := replace(decoded); replaced != decoded {
 			return JSON(replaced)
 		}
@@ -32,7 +59,7 @@ func replaceLiterals(text string, replace func(literal string) string) string {
 			replaced.WriteString(text)
 			return replaced.String()
 		}
-		literal := gjson.Parse(text[start:]).Raw
+		literal := text[start : start+stringLength(text[start:])]
 		replaced.WriteString(text[:start])
 		replaced.WriteString(replace(literal))
 		text = text[start+len(literal):]
@@ -42,7 +69,7 @@ func replaceLiterals(text string, replace func(literal string) string) string {
 // Readable lays out valid JSON for a person who is to judge it. Letters are never written as
 // escapes, and invisible characters always are.
 func Readable(text string) string {
-	plain := replaceLiterals(text, func(literal string) string { return JSON(gjson.Parse(literal).Str) })
+	plain := replaceLiterals(text, func(literal string) string { return JSON(Text(literal)) })
 	return Visible(strings.TrimSpace(gjson.Get(plain, "@pretty").Raw))
 }
 
