@@ -37,6 +37,12 @@ func (a *agent) resources() []string {
 	return strs(gjson.Get(toJSON(testenv.Must(a.ListResources(a.t.Context(), nil))), "resources.#.uri"))
 }
 
+// link has a stub's tool answer with a link, and returns the URI that arrives.
+func (a *agent) link(tool, uri string) string {
+	result := object{"content": []object{{"type": "resource_link", "name": "link", "uri": uri}}}
+	return a.call(tool, object{"do": "result", "with": result}).Get("content.0.uri").Str
+}
+
 func TestPromptsAndResourcesOfSeveralServers(t *testing.T) {
 	t.Parallel()
 	s := newSetup(t, object{"a": library("a"), "b": library("b")}, "")
@@ -51,6 +57,7 @@ func TestPromptsAndResourcesOfSeveralServers(t *testing.T) {
 	prompt := testenv.Must(a.GetPrompt(t.Context(), &mcp.GetPromptParams{Name: "b__review", Arguments: map[string]string{"tone": "kind"}}))
 	equal(t, "what the server got", toJSON(prompt.Meta["sent"]), `{"arguments":{"tone":"kind"},"name":"review"}`)
 	equal(t, "starts", []int{s.stubs["a"].Count("start"), s.stubs["b"].Count("start")}, []int{1, 2})
+	equal(t, "a link to a URI that an earlier server has", a.read(a.link("b/write", "doc://index")).Get("text").Str, "b")
 	for prefix, server := range map[string]string{"": "a", "toolproxy://server/b/": "b"} {
 		for _, uri := range []string{prefix + "doc://index", prefix + "doc://page/7"} {
 			equal(t, "contents", strs(a.read(uri).Get("[uri,text]")), []string{uri, server})

@@ -151,6 +151,10 @@ func TestWidgetsMayNotReadOtherServersResources(t *testing.T) {
 	all := []string{"ui://chart", "file:///app", "file:///db", "db://1"}
 
 	a := s.agentOf(showingWidgets(), "serve")
+	private := a.link("db/query", "db://1")
+	equal(t, "through its link", strs(a.read(private).Get("[uri,text]")), []string{private, "db"})
+	equal(t, "a link to the web", a.link("db/query", "https://example.com/1"), "https://example.com/1")
+	equal(t, "a link of the widgets' own server", a.link("app/chart", "app://1"), "app://1")
 	equal(t, "readable", readable(a), all[:2])
 	lacks(t, toJSON(testenv.Must(a.ListResources(t.Context(), nil)))+toJSON(testenv.Must(a.ListResourceTemplates(t.Context(), nil))), "db")
 	contains(t, s.run(true, "status"), "db: its resources are not offered to a host that shows widgets, as those of app could read them")

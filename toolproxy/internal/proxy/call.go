@@ -176,7 +176,7 @@ func (p *Proxy) relay(ctx context.Context, c caller, call toolCall, b *backend, 
 		return failure(ctx, tool.ID, b, err)
 	case !result.Get("isError").Bool():
 		ended.outcome = succeeded
-		p.rememberLinks(c, tool, result)
+		ended.result = p.relayLinks(c, tool, result)
 	case needsSchema():
 		ended.result = wire.WithNote(result, schemaNote(tool))
 	}

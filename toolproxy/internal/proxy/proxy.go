@@ -58,7 +58,7 @@ type Proxy struct {
 	// for them all.
 	calls sync.RWMutex
 
-	links      recent.Map[link, *catalog.Tool] // the tool that gave each
+	links      recent.Map[link, linkTarget]
 	instructed recent.Map[reader, instruction]
 
 	indexSlots   chan struct{}

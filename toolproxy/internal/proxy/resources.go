@@ -74,6 +74,34 @@ type source struct {
 	uri    string
 }
 
+// A directory is the resources that one caller has been told of.
+type directory struct {
+	listing
+	proxy                *Proxy
+	caller               caller
+	resources, templates []offer
+}
+
+func (p *Proxy) directory(c caller) directory {
+	return directory{p.listing(c), p, c, p.resources(c), p.templates(c)}
+}
+
+// find returns the source of a widget, a link, a listed resource or one that fits a template.
+func (d directory) find(uri string) (source, bool) {
+	if tool, ok := d.listing.find(func(l listed) bool { return l.uri == uri && uri != "" }); ok {
+		return source{d.caller.byName[tool.Server], tool.WidgetURI}, true
+	}
+	if linked, ok := d.proxy.followLink(d.caller, d.listing, uri); ok {
+		return linked, true
+	}
+	if resource, ok := findOffer(d.resources, uri); ok {
+		return source{resource.server, resource.own}, true
+	}
+	template, ok := matchTemplate(d.templates, uri)
+	renaming := strings.TrimSuffix(template.public, template.own)
+	return source{template.server, strings.TrimPrefix(uri, renaming)}, ok
+}
+
 // sources returns where the caller may look for a resource, in order. There are several only for a
 // widget that no tool names, whose URI is no secret.
 func (p *Proxy) sources(ctx context.Context, c caller, uri string) []source {
@@ -81,28 +109,18 @@ func (p *Proxy) sources(ctx context.Context, c caller, uri string) []source {
 		return nil
 	}
 	p.waitForIndex(ctx, &p.listWait, c.Reaches)
-	l := p.listing(c)
-	if tool, ok := l.find(func(l listed) bool { return l.uri == uri }); ok {
-		return []source{{c.byName[tool.Server], tool.WidgetURI}}
-	}
-	if linker := p.links.Get(link{c.Subject, uri}); linker != nil && len(p.known().Named(linker.ID, c.mayUse)) == 1 && c.byName[linker.Server] != nil {
-		return []source{{c.byName[linker.Server], uri}}
-	}
-	if resource, ok := findOffer(p.resources(c), uri); ok {
-		return []source{{resource.server, resource.own}}
-	}
-	if template, ok := matchTemplate(p.templates(c), uri); ok {
-		renaming := strings.TrimSuffix(template.public, template.own)
-		return []source{{template.server, strings.TrimPrefix(uri, renaming)}}
+	known := p.directory(c)
+	if found, ok := known.find(uri); ok {
+		return []source{found}
 	}
 
 	// A server need not list all its resources, and a host may have kept an earlier widget's URI.
 	var sources []source
-	if strings.HasPrefix(uri, "ui://") {
-		for _, b := range p.openWidgetServers(c, l) {
+	if isWidgetURI(uri) {
+		for _, b := range p.openWidgetServers(c, known.listing) {
 			sources = append(sources, source{b, uri})
 		}
-	} else if servers := p.resourceServers(c); len(servers) == 1 && l.otherReader(servers[0].name) == "" {
+	} else if servers := p.resourceServers(c); len(servers) == 1 && known.mayRead(servers[0].name, uri) {
 		sources = append(sources, source{servers[0], uri})
 	}
 	return sources
@@ -186,18 +204,5 @@ func (p *Proxy) announceUpdate(b *backend, params wire.Object) {
 	}
 	if client := p.attached.client.Load(); client != nil {
 		client.Notify("notifications/resources/updated", params)
-	}
-}
-
-// A link is the URI of a resource that a tool's result gave to a user, who may then read it.
-type link struct{ user, uri string }
-
-func (p *Proxy) rememberLinks(c caller, tool *catalog.Tool, result wire.Object) {
-	content := result.Get("content")
-	if !strings.Contains(content.Raw, `"uri"`) { // which spares most results a second scan
-		return
-	}
-	for _, uri := range content.Get(`#(type=="resource_link")#.uri`).Array() {
-		p.links.Set(link{c.Subject, strings.Clone(uri.Str)}, tool)
 	}
 }

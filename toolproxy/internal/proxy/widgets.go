@@ -18,6 +18,7 @@ import (
 
 func hasWidget(tool *catalog.Tool) bool  { return tool.WidgetURI != "" }
 func isCallback(tool *catalog.Tool) bool { return tool.Callback }
+func isWidgetURI(uri string) bool        { return strings.HasPrefix(uri, "ui://") }
 
 // widgetsMayCall reports whether the tools of a server may be open to the widgets in the listing.
 func (l listing) widgetsMayCall(server string) bool {
@@ -34,14 +35,19 @@ func (l listing) otherReader(server string) string {
 	return l.widgetServers[i]
 }
 
-// readable returns those of a server's resources, or templates, that need not be kept from other
-// servers' widgets. The widgets themselves never need be, as the host must read them.
+// mayRead reports whether a server's resource need not be kept from other servers' widgets. A widget
+// itself never is, as the host must read it.
+func (l listing) mayRead(server, uri string) bool {
+	return l.otherReader(server) == "" || isWidgetURI(uri)
+}
+
+// readable returns those of a server's resources, or templates, for which [listing.mayRead] holds.
 func (l listing) readable(server string, definitions []string) []string {
 	if l.otherReader(server) == "" {
 		return definitions
 	}
 	return slices.DeleteFunc(slices.Clone(definitions), func(definition string) bool {
-		return !strings.HasPrefix(gjson.Get(definition, "uri").Str, "ui://")
+		return !isWidgetURI(gjson.Get(definition, "uri").Str)
 	})
 }
 
