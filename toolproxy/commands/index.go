@@ -38,7 +38,7 @@ func newIndexCommand() *cobra.Command {
 		}
 		fmt.Printf("%s of %s are in %s\n", count(tools, "tool"), count(done-failed, "server"), flags.cache)
 		if changes := p.KnownChanges(); len(changes) > 0 {
-			fmt.Printf("%s to review: see `toolproxy review`\n", count(len(changes), "tool"))
+			fmt.Printf("%s to review: see `toolproxy review`\n", count(len(changes), "change"))
 		}
 		if failed > 0 {
 			return fmt.Errorf("%s failed", count(failed, "server"))

@@ -20,8 +20,8 @@ import (
 func newReviewCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "review --config FILE [SERVER | SERVER/TOOL]...",
-		Short: "Show how tools have changed since you accepted them",
-		Long: "Show how tools have changed since you accepted them.\n" +
+		Short: "Show how tools and instructions have changed since you accepted them",
+		Long: "Show how tools and instructions have changed since you accepted them.\n" +
 			"It goes by the cache; index asks the servers again. --accept stops if a tool has changed since you were shown it.",
 		Example: `  toolproxy review --config servers.json
   toolproxy review --config servers.json --accept files/read_file`,
@@ -42,7 +42,7 @@ func newReviewCommand() *cobra.Command {
 		for _, change := range changes {
 			fmt.Printf("%s %s\n%s\n", wire.Visible(oneLine(change.ID())), change.Summary(), change.Diff())
 		}
-		for _, server := range p.Status(cmd.Context()).Servers {
+		for _, server := range p.Servers() {
 			if server.State != proxy.Ready {
 				fmt.Fprintln(os.Stderr, oneLine(server.Name+" may have other changes, as it failed: "+server.LastError))
 			}
@@ -50,12 +50,12 @@ func newReviewCommand() *cobra.Command {
 		shown := review.Shown(filepath.Join(cmp.Or(flags.state, flags.cache), "shown"))
 		switch {
 		case len(changes) == 0:
-			fmt.Println("No tool in the cache waits for a review. `toolproxy index` asks the servers again.")
+			fmt.Println("Nothing in the cache waits for a review. `toolproxy index` asks the servers again.")
 			return nil
 		case *accept:
 			return acceptChanges(p, shown, changes, waiting)
 		}
-		fmt.Printf("%s to review. To accept what is shown, add --accept.\n", count(len(changes), "tool"))
+		fmt.Printf("%s to review. To accept what is shown, add --accept.\n", count(len(changes), "change"))
 		return shown.Remember(changes, waiting)
 	}
 	return cmd
@@ -78,7 +78,7 @@ func acceptChanges(p *proxy.Proxy, shown review.Shown, changes, waiting []review
 	if err := p.Accept(changes); err != nil {
 		return err
 	}
-	fmt.Printf("Accepted %s.\n", count(len(changes), "tool"))
+	fmt.Printf("Accepted %s.\n", count(len(changes), "change"))
 	return shown.Remember(nil, slices.DeleteFunc(waiting, func(c review.Change) bool { return slices.Contains(changes, c) }))
 }
 

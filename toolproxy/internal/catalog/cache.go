@@ -27,21 +27,17 @@ func (c Cache) Load(key string) Entry {
 	if err != nil || !wire.Valid(data) {
 		return Entry{}
 	}
-	entry, ok := readEntry(wire.ShareString(data))
-	if !ok {
+	info, err := os.Stat(c.path(key))
+	if err != nil {
 		return Entry{}
 	}
-	// The time is the file's own, so that the same tools always give the same bytes. A file that
-	// names no capabilities also lacks instructions, prompts and resources, so it counts as old.
-	entry.ListedAt = time.Unix(1, 0)
-	if info, err := os.Stat(c.path(key)); err == nil && entry.Capabilities != nil {
-		entry.ListedAt = info.ModTime()
-	}
-	return entry
+	// The time is the file's own, so that the same tools always give the same bytes.
+	return readEntry(wire.ShareString(data), info.ModTime())
 }
 
-// readEntry reads a file's valid JSON, and reports whether it is an entry. The lists share its memory.
-func readEntry(text string) (entry Entry, ok bool) {
+// readEntry reads a file's valid JSON, whose memory the lists share. Anything but an entry gives an empty one.
+func readEntry(text string, listedAt time.Time) Entry {
+	entry := Entry{ListedAt: listedAt}
 	var others wire.Object
 	file, lists := wire.NewCursor(text), entry.lists()
 	for range file.Each('{') {
@@ -54,13 +50,18 @@ func readEntry(text string) (entry Entry, ok bool) {
 		*list = []string{}
 		for range file.Each('[') {
 			if !file.IsAt('{') {
-				return Entry{}, false
+				return Entry{}
 			}
 			*list = append(*list, file.Next())
 		}
 	}
-	err := json.Unmarshal(others.Bytes(), &entry)
-	return entry, err == nil
+	if json.Unmarshal(others.Bytes(), &entry) != nil {
+		return Entry{}
+	}
+	if others.Raw("capabilities") == "" { // such a file also lacks instructions, prompts and resources, so it counts as old
+		entry.ListedAt = time.Unix(1, 0)
+	}
+	return entry
 }
 
 // Check returns an error if the folder cannot be written.

@@ -47,8 +47,8 @@ func (e *Entry) lists() map[string]*[]string {
 // withoutSecrets masks the secrets. A prompt or resource that is of no use
 // then, such as one whose URI holds a database's password, is known only while its server runs.
 func (e Entry) withoutSecrets() Entry {
+	e.Instructions = e.maskedInstructions()
 	if e.Secrets != nil {
-		e.Instructions = e.Secrets.Replace(e.Instructions)
 		e.Prompts = e.mask(e.Prompts, "name")
 		e.Resources = e.mask(e.Resources, "uri")
 		e.Templates = e.mask(e.Templates, "uriTemplate")
@@ -58,6 +58,13 @@ func (e Entry) withoutSecrets() Entry {
 		e.Definitions[i] = e.maskTool(definition)
 	}
 	return e
+}
+
+func (e Entry) maskedInstructions() string {
+	if e.Secrets == nil {
+		return e.Instructions
+	}
+	return e.Secrets.Replace(e.Instructions)
 }
 
 // maskTool masks the credentials in all of a definition but its name, by which the tool is called.
@@ -72,11 +79,18 @@ func (e Entry) maskTool(definition string) string {
 	return wire.ParseObject(masked).With("name", gjson.Get(definition, "name").Str).String()
 }
 
-// MaskedTools returns the definitions of the entry's tools as the cache holds them, by their names.
+// InstructionsName stands in for a tool's name when a server's instructions are reviewed. No tool can have it.
+const InstructionsName = ""
+
+// MaskedTools returns what is reviewed of a server, as the cache holds it: the definitions of its
+// tools by their names, and its instructions under [InstructionsName].
 func (e Entry) MaskedTools(tools []*Tool) map[string]string {
 	masked := make(map[string]string, len(tools))
 	for _, tool := range tools {
 		masked[tool.Name] = e.maskTool(tool.JSON)
+	}
+	if instructions := e.maskedInstructions(); instructions != "" {
+		masked[InstructionsName] = wire.Object{}.With("instructions", instructions).String()
 	}
 	return masked
 }

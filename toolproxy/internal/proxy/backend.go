@@ -30,7 +30,7 @@ type backend struct {
 	tools     []*catalog.Tool
 	listable  []*catalog.Tool // those of tools that may be listed directly
 	record    *review.Record
-	changes   []review.Change // to its tools, that wait for a review
+	changes   []review.Change // to its tools or instructions, that wait for a review
 	indexing  chan struct{}   // nil unless it is being indexed; closed when that ends
 	lastTried time.Time       // when indexing last failed
 	signedOut bool            // its last failure was for want of a sign-in
@@ -96,7 +96,7 @@ func (p *Proxy) update(b *backend, change func(*catalog.Entry)) {
 	entry := before
 	change(&entry)
 	b.entry = entry
-	if !entry.SameTools(before) {
+	if !entry.SameTools(before) || entry.Instructions != before.Instructions {
 		p.setEntry(b, entry)
 	}
 	p.mu.Unlock()

@@ -127,20 +127,27 @@ func (p *Proxy) discover(ctx context.Context, c caller, q Query) (Answer, error)
 	notices = append(notices, p.widgetNotice(c, tools))
 	notices = slices.DeleteFunc(notices, func(notice string) bool { return notice == "" })
 
-	answer := Answer{Tools: hits(tools, named), Instructions: map[string]string{}, Notice: strings.Join(notices, " ")}
+	answer := Answer{Tools: hits(tools, named), Instructions: p.instructionsFor(c, tools, text == ""), Notice: strings.Join(notices, " ")}
 	for _, tool := range others[:min(alsoNames, len(others))] {
 		answer.Also = append(answer.Also, tool.ID)
 	}
+	return answer, nil
+}
+
+// instructionsFor returns the instructions of the tools' servers that the model has not had yet. A
+// model that asks about a whole server may have forgotten them, and so gets them again.
+func (p *Proxy) instructionsFor(c caller, tools []*catalog.Tool, wholeServer bool) map[string]string {
+	byServer := map[string]string{}
 	for _, tool := range tools {
 		instructions := p.newInstructions(c, tool.Server)
-		if text == "" { // a model that asks about a whole server may have forgotten them
+		if wholeServer {
 			instructions = p.instructions(tool.Server)
 		}
 		if instructions != "" {
-			answer.Instructions[tool.Server] = instructions
+			byServer[tool.Server] = instructions
 		}
 	}
-	return answer, nil
+	return byServer
 }
 
 // find returns the tools for a query, which for an empty one are all that are admitted. named is how

@@ -3,6 +3,9 @@ package proxy
 import (
 	"strings"
 	"time"
+
+	"example.com/unicornrentals/toolproxy/internal/catalog"
+	"example.com/unicornrentals/toolproxy/internal/review"
 )
 
 // conversationGap is the pause after which a server's instructions are given again. A host keeps one
@@ -34,8 +37,18 @@ func (p *Proxy) newInstructions(c caller, server string) string {
 	return text
 }
 
+// instructions returns a server's instructions, unless they are held back.
 func (p *Proxy) instructions(server string) string {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return strings.TrimSpace(p.backends[server].entry.Instructions)
+	if b := p.backends[server]; !b.holdsInstructions() {
+		return strings.TrimSpace(b.entry.Instructions)
+	}
+	return ""
+}
+
+// holdsInstructions reports whether the instructions are pinned, and wait for a review. The caller holds Proxy.mu.
+func (b *backend) holdsInstructions() bool {
+	_, changed := review.Find(b.changes, catalog.InstructionsName)
+	return changed && b.settings.Pin
 }

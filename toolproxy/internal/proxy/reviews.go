@@ -63,7 +63,7 @@ func (p *Proxy) KnownChanges() []review.Change {
 	var changes []review.Change
 	for _, b := range p.setup.Load().backends {
 		for _, change := range b.changes {
-			if b.config.AllowsTool(change.Tool) {
+			if change.IsOfInstructions() || b.config.AllowsTool(change.Tool) {
 				changes = append(changes, change)
 			}
 		}
@@ -107,8 +107,8 @@ func (p *Proxy) changeWarnings(c caller) []string {
 	return warnings
 }
 
-// heldNotice tells the model which servers have tools that the caller would find, if they were not
-// held back. It does not name the tools, since even a name is text that nobody has reviewed.
+// heldNotice tells the model which servers have tools or instructions that are held back from the
+// caller. It does not name the tools, since even a name is text that nobody has reviewed.
 func (p *Proxy) heldNotice(c caller, wanted func(server string) bool) string {
 	if !c.config.Pin {
 		return ""
@@ -118,14 +118,14 @@ func (p *Proxy) heldNotice(c caller, wanted func(server string) bool) string {
 	isHeld := func(tool *catalog.Tool) bool { return tool.Held && c.isAllowed(tool) }
 	var names []string
 	for _, b := range c.backends {
-		if wanted(b.name) && slices.ContainsFunc(b.tools, isHeld) {
+		if wanted(b.name) && (b.holdsInstructions() || slices.ContainsFunc(b.tools, isHeld)) {
 			names = append(names, b.name)
 		}
 	}
 	if names == nil {
 		return ""
 	}
-	return "New or changed tools of " + strings.Join(names, ", ") + " are held back " + p.untilReviewed(c)
+	return "New or changed instructions or tools of " + strings.Join(names, ", ") + " are held back " + p.untilReviewed(c)
 }
 
 // untilReviewed ends a sentence about a tool that is held back.

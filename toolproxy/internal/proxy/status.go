@@ -41,10 +41,7 @@ func (p *Proxy) Status(ctx context.Context) Status {
 	// The function is called with p.mu held.
 	p.waitForIndex(ctx, &p.searchWait, func(server string) bool { return !p.backends[server].entry.Indexed() })
 	c := p.caller(ctx, &host.Client{Capabilities: indexCapabilities})
-	var status Status
-	for _, b := range c.backends {
-		status.Servers = append(status.Servers, p.serverStatus(b))
-	}
+	status := Status{Servers: p.Servers()}
 	var all []string
 	tools := p.known().Tools
 	for _, tool := range tools {
@@ -63,8 +60,16 @@ func (p *Proxy) Status(ctx context.Context) Status {
 	return status
 }
 
-// withheld returns a warning for whatever a server has that the caller would have directly, and that
-// no rule names.
+// Servers describes each server as it is now.
+func (p *Proxy) Servers() []ServerStatus {
+	var servers []ServerStatus
+	for _, b := range p.setup.Load().backends {
+		servers = append(servers, p.serverStatus(b))
+	}
+	return servers
+}
+
+// withheld returns a warning for each tool, prompt or resource that is not offered, though no rule names it.
 func (p *Proxy) withheld(c caller) (warnings []string) {
 	l := p.listing(c)
 	p.mu.Lock()

@@ -8,10 +8,11 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 	"github.com/tidwall/gjson"
 
+	"example.com/unicornrentals/toolproxy/internal/catalog"
 	"example.com/unicornrentals/toolproxy/internal/wire"
 )
 
-// A Change is a tool whose definition is not the one that was accepted.
+// A Change is a tool whose definition is not the one that was accepted, or the same of a server's instructions.
 type Change struct {
 	Server, Tool  string
 	Before, After string // the JSON of its definition; Before is empty for a new tool
@@ -26,8 +27,16 @@ func Find(changes []Change, tool string) (Change, bool) {
 	return changes[i], true
 }
 
-// ID returns "server/tool".
-func (c Change) ID() string { return c.Server + "/" + c.Tool }
+// ID returns "server/tool", or "server/(instructions)".
+func (c Change) ID() string {
+	if c.IsOfInstructions() {
+		return c.Server + "/(instructions)"
+	}
+	return c.Server + "/" + c.Tool
+}
+
+// IsOfInstructions reports whether it is the server's instructions that have changed, and not a tool.
+func (c Change) IsOfInstructions() bool { return c.Tool == catalog.InstructionsName }
 
 // IsNew reports whether no definition of the tool has been accepted.
 func (c Change) IsNew() bool { return c.Before == "" }
@@ -35,7 +44,7 @@ func (c Change) IsNew() bool { return c.Before == "" }
 // reviewedParts are the paths in a definition that steer the model, or that decide who may call the
 // tool. Others, such as its icons and the version in its widget's URI, may change freely.
 var reviewedParts = []string{
-	"title", "description", "inputSchema", "outputSchema", "annotations",
+	"instructions", "title", "description", "inputSchema", "outputSchema", "annotations",
 	"_meta.ui.visibility", "_meta.anthropic/requiresUserInteraction",
 }
 
@@ -79,6 +88,9 @@ func repeatsKey(value gjson.Result) bool {
 func (c Change) Summary() string {
 	if c.IsNew() {
 		return "is new"
+	}
+	if c.IsOfInstructions() {
+		return "has changed"
 	}
 	return "has changed its " + strings.Join(c.Parts(), ", ")
 }
