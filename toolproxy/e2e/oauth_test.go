@@ -285,7 +285,14 @@ func TestHostedProxySignsInAsItselfAndNeverAsAPerson(t *testing.T) {
 	lacks(t, refused(t, bob.call("web/echo", nil), "clientSecret"), "toolproxy login")
 	lacks(t, l.history(), "Bearer")
 
-	s.configure(l.entry(object{"clientId": "robot", "clientSecret": "${SECRET}"}), rules)
+	robot := object{"clientId": "robot", "clientSecret": "${SECRET}"}
+	s.configure(l.entry(robot), rules)
+	refused(t, bob.call("web/echo", nil), `add the provider's "tokenUrl"`)
+	contains(t, s.run(true, "logs", "web"), l.url+"/token")
+	lacks(t, l.history(), "swordfish")
+
+	robot["tokenUrl"] = l.url + "/token"
+	s.configure(l.entry(robot), rules)
 	succeeded(t, bob.call("web/echo", nil))
 	succeeded(t, bob.call("web/echo", nil))
 	l.change(func() { clear(l.tokens) })
@@ -308,6 +315,7 @@ func TestLoginSaysWhyAServerHasNoSignIn(t *testing.T) {
 func TestClientIsNeverShownToTheServersNextProvider(t *testing.T) {
 	t.Parallel()
 	l, next := newLockedServer(t), newLockedServer(t)
+	l.change(func() { l.provider = nil }) // a provider with no metadata is remembered too
 	own := object{"clientId": "mine", "clientSecret": "swordfish"}
 	registering, configured := newSetup(t, l.entry(nil), ""), newSetup(t, l.entry(own), "")
 	testenv.Must(registering.login(follow, "web"))
@@ -333,6 +341,16 @@ func TestClientIsNeverShownToTheServersNextProvider(t *testing.T) {
 	configured.configure(l.entry(own), "")
 	_, _ = configured.login(accept, "web", "--callback-port", "0")
 	configured.run(true, "call", "web/echo")
+}
+
+func TestLogoutSendsNothingToAProviderThatTheEntryHasOverruled(t *testing.T) {
+	t.Parallel()
+	l, named := newLockedServer(t), newLockedServer(t)
+	l.change(func() { l.provider["revocation_endpoint"] = l.url + "/token" })
+	s := newSetup(t, l.entry(object{"clientId": "mine", "clientSecret": "swordfish", "tokenUrl": named.url + "/token"}), "")
+	_, _ = s.login(follow, "web", "--callback-port", "0") // the server does not know the token
+	contains(t, s.run(true, "logout", "web"), "Signed out.")
+	lacks(t, l.history(), "swordfish")
 }
 
 func TestRenewalOutlastsTheProcessThatIsToldToStop(t *testing.T) {

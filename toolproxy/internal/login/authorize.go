@@ -176,8 +176,7 @@ func (s Server) findClient(ctx context.Context, p *provider, redirectURL string)
 // https://modelcontextprotocol.io/specification/2026-07-28/basic/authorization/client-registration#authorization-server-binding.
 func (s Server) checkSameProvider(p *provider) error {
 	last := s.Store().Client()
-	isNamed := cmp.Or(s.OAuth.ProviderMetadataURL, s.OAuth.TokenURL) != ""
-	if isNamed || last.ID != s.OAuth.ClientID || last.Issuer == "" || last.Issuer == p.Issuer {
+	if s.namesProvider() || last.ID != s.OAuth.ClientID || last.Issuer == "" || last.Issuer == p.Issuer {
 		return nil
 	}
 	return fmt.Errorf(`it now names the provider %q, but its entry's client is one of %q; `+

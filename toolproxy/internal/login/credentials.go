@@ -2,6 +2,7 @@ package login
 
 import (
 	"context"
+	"fmt"
 	"sync"
 
 	"github.com/coreos/go-oidc/v3/oidc"
@@ -37,6 +38,12 @@ func (t *clientTokens) token(ctx context.Context, after *rejection) (string, err
 		provider, err := t.server.discover(ctx, after)
 		if err != nil {
 			return "", &upstream.AuthError{Reason: "it answered 401 Unauthorized, and toolproxy could not learn how to sign in to it", Cause: err}
+		}
+		if !t.server.namesProvider() { // nobody is there to see that a server has named a provider of its own making
+			return "", &upstream.AuthError{
+				Reason: `its entry has client credentials, and must say where they go: add the provider's "tokenUrl" to its "oauth"`,
+				Cause:  fmt.Errorf("it names the tokenUrl %q; use that only if it is your client's provider", provider.TokenEndpoint),
+			}
 		}
 		t.session = provider.newSession(settings.ClientID, settings.ClientSecret)
 	}

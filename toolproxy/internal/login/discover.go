@@ -59,7 +59,12 @@ func (s Server) discover(ctx context.Context, rejected *rejection) (*provider, e
 		return nil, err
 	}
 	p.AuthorizationEndpoint = cmp.Or(s.OAuth.AuthorizationURL, p.AuthorizationEndpoint)
-	p.TokenEndpoint = cmp.Or(s.OAuth.TokenURL, p.TokenEndpoint)
+	if s.OAuth.TokenURL != "" && s.OAuth.TokenURL != p.TokenEndpoint {
+		p.TokenEndpoint = s.OAuth.TokenURL
+		if s.OAuth.ProviderMetadataURL == "" {
+			p.RevocationEndpoint = "" // it is the server's choice, and would be sent another provider's token and secret
+		}
+	}
 	for _, endpoint := range []string{p.AuthorizationEndpoint, p.RegistrationEndpoint, p.RevocationEndpoint} {
 		if endpoint != "" {
 			err = errors.Join(err, s.checkEndpoint(endpoint))
@@ -130,6 +135,7 @@ func (s Server) describeProvider(ctx context.Context, issuers []string, serverOr
 		return nil, fmt.Errorf("its authorization server %q has no metadata", issuer)
 	}
 	// https://modelcontextprotocol.io/specification/2025-03-26/basic/authorization#fallbacks-for-servers-without-metadata-discovery
+	assumed.Issuer = issuer
 	assumed.AuthorizationEndpoint, assumed.TokenEndpoint, assumed.RegistrationEndpoint = issuer+"/authorize", issuer+"/token", issuer+"/register"
 	return assumed, nil
 }
@@ -150,11 +156,10 @@ func (s Server) checkEndpoint(endpoint string) error {
 	return nil
 }
 
-// metadataClient follows a few redirects, since a request for metadata holds no secret. It names its
-// transport, as go-sdk's own would refuse a provider on a company's private network.
+// metadataClient follows a few redirects, since a request for metadata holds no secret. go-sdk
+// keeps its transport, since that has a dialer, so a provider may be on a company's private network.
 func (s Server) metadataClient() *http.Client {
 	client := providerClient()
-	client.Transport = http.DefaultTransport
 	client.CheckRedirect = func(request *http.Request, via []*http.Request) error {
 		if len(via) > mostRedirects {
 			return http.ErrUseLastResponse

@@ -58,6 +58,11 @@ func (s Server) whyNoOAuth() error {
 	return nil
 }
 
+// namesProvider reports whether the entry itself says where its client's secret goes.
+func (s Server) namesProvider() bool {
+	return s.OAuth.TokenURL != "" || s.OAuth.ProviderMetadataURL != ""
+}
+
 func (s Server) usesClientCredentials() bool {
 	return s.OAuth.Grant == config.ClientCredentials || s.Dir == ""
 }
