@@ -30,7 +30,6 @@ require (
 	github.com/google/jsonschema-go v0.4.4
 	github.com/google/pprof v0.0.0-20261016150608-1facf8f91b50
 	github.com/hbollon/go-edlib v1.8.0
-	github.com/joho/godotenv v1.5.1
 	github.com/modelcontextprotocol/go-sdk v1.9.1
 	github.com/oapi-codegen/nullable v1.2.0
 	github.com/oapi-codegen/oapi-codegen/v2 v2.9.0

@@ -11,8 +11,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/joho/godotenv"
-
 	"example.com/unicornrentals/toolproxy/internal/process"
 )
 
@@ -193,11 +191,9 @@ func (e *expansion) envFile() map[string]string {
 		return map[string]string{}
 	}
 	text, err := e.read(path)
-	env, unreadable := godotenv.UnmarshalBytes(text)
-	if unreadable != nil {
-		err = fmt.Errorf("%s should hold NAME=value lines", path) // the parser's error quotes the secrets
-	}
 	e.check("envFile", err)
+	env, err := parseEnvFile(string(text))
+	e.check("envFile: "+path, err)
 	for name, value := range env {
 		if !process.Inherits(name) {
 			e.credentials = append(e.credentials, value)

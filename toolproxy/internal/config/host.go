@@ -3,6 +3,7 @@ package config
 import (
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -24,7 +25,7 @@ var (
 	anyHost  = &host{values: expandLoneName, texts: unchanged}
 	codex    = &host{values: literally, texts: literally, bracesAreText: true}
 	copilot  = &host{values: requireBareNames, texts: unchanged, timeoutUnit: time.Millisecond}
-	gemini   = &host{values: requireBareNames, texts: expandBareNames, timeoutUnit: time.Millisecond}
+	gemini   = &host{values: geminiValues(runtime.GOOS), texts: expandBareNames, timeoutUnit: time.Millisecond}
 	opencode = &host{values: fromOpencode, texts: fromOpencode, bracesAreText: true, timeoutUnit: time.Millisecond}
 	zed      = &host{values: literally, texts: literally, bracesAreText: true, timeoutUnit: time.Second}
 )
@@ -78,6 +79,16 @@ func replaceBareNames(text string, replacement func(name string) string) string 
 // requireBareNames makes $NAME mean ${NAME}.
 func requireBareNames(text string) string {
 	return replaceBareNames(text, func(name string) string { return "${" + name + "}" })
+}
+
+var windowsName = regexp.MustCompile(`%([A-Za-z_]\w*)%`)
+
+// geminiValues makes $NAME mean ${NAME}, and on Windows %NAME% too.
+func geminiValues(system string) func(string) string {
+	if system != "windows" {
+		return requireBareNames
+	}
+	return func(text string) string { return requireBareNames(windowsName.ReplaceAllString(text, "$${$1}")) }
 }
 
 // expandBareNames makes $NAME mean the variable if that is set, and itself if not.

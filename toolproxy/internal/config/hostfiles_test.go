@@ -123,3 +123,11 @@ func TestKiroAgentsOwnRules(t *testing.T) {
 		}
 	}
 }
+
+func TestAMistypedEffectFailsTheFile(t *testing.T) {
+	const text = `{"mcpServers": {"a": {"command": "x"}}, "permissions": {"rules": [{"capability": "MCP", "effect": "Deny"}]}}`
+	t.Setenv("HOME", t.TempDir())
+	if _, err := parse(filepath.Join(t.TempDir(), "agent.json"), []byte(text)); err == nil || !strings.Contains(err.Error(), "rules[0].effect: should be") {
+		t.Errorf("got %v", err)
+	}
+}

@@ -41,8 +41,8 @@ func (e *entry) applyGeminiEnablement(servers node) {
 func (e *entry) applyGeminiPolicy(rules node) {
 	for _, rule := range rules.items() {
 		decision, server := rule.get("decision"), rule.get("mcpName").text()
-		verdict, restricts := map[string]verdict{"deny": deny, "ask_user": ask}[decision.text()]
-		if !restricts {
+		verdict := readDecision(decision, "ask_user")
+		if verdict == allow {
 			continue
 		}
 		tools := rule.get("toolName").oneOrMore()
@@ -58,6 +58,17 @@ func (e *entry) applyGeminiPolicy(rules node) {
 			}
 		}
 	}
+}
+
+// readDecision reads "allow", "deny" or the host's word for asking. Any other is a mistake, since a
+// mistyped "deny" would otherwise forbid nothing.
+func readDecision(word node, asking string) verdict {
+	decision, known := map[string]verdict{"allow": allow, "deny": deny, asking: ask}[word.text()]
+	if !known {
+		word.fail(`should be "allow", "deny" or %q`, asking)
+		return deny
+	}
+	return decision
 }
 
 // applyVSCodeApprovals reads the tools that VS Code always asks about.
@@ -92,9 +103,12 @@ func (e *entry) applyCursorHooks(hooks node) {
 // left to Kiro.
 func (e *entry) applyKiroPermissions(rules node) {
 	for _, rule := range rules.items() {
-		effect, capability := rule.get("effect"), rule.get("capability").value.Str
-		verdict, restricts := map[string]verdict{"deny": deny, "ask": ask}[effect.text()]
-		if !restricts || capability != "mcp" && capability != "all" {
+		effect, capability := rule.get("effect"), strings.ToLower(rule.get("capability").value.Str)
+		if capability != "mcp" && capability != "all" {
+			continue
+		}
+		verdict := readDecision(effect, "ask")
+		if verdict == allow {
 			continue
 		}
 		matches, exceptions := rulesFrom(rule.get("match"), verdict), rulesFrom(rule.get("exclude"), allow)

@@ -91,7 +91,12 @@ func (c *Config) readSettings(settings node, names []string) {
 	}
 
 	c.reviewFolder = c.findReviewFolder(reviews)
+	c.readServerSettings(overrides, timeouts, names)
+}
 
+// readServerSettings reads the setting "servers", and gives each server its timeouts. timeouts are
+// those that are set for all servers.
+func (c *Config) readServerSettings(overrides node, timeouts Timeouts, names []string) {
 	byName, ignoresRoots := map[string]Timeouts{}, map[string]bool{}
 	for name, override := range overrides.members() {
 		name = norm.NFC.String(name)

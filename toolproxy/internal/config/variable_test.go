@@ -162,3 +162,34 @@ func TestARelativeEnvFileIsNotTakenFromHome(t *testing.T) {
 		t.Errorf("with no workspace, got %v", err)
 	}
 }
+
+func TestEnvFileKeepsEachValueAsItIsWritten(t *testing.T) {
+	for text, want := range map[string]string{
+		`A=pa$1word`:                           `pa$1word`,
+		`A="C:\Users\$B"`:                      `C:\Users\$B`,
+		`A="C:\"`:                              `C:\`,
+		`A={"a":"b"}`:                          `{"a":"b"}`,
+		"# note\n\n export A = b#c # note\r\n": "b#c",
+		"A= # note":                            "",
+		`A: 'it \n "is" # so' # note`:          `it \n "is" # so`,
+		"A=\"one\r\ntwo\\n\\\"3\\\"\"\nB=\"\"": "one\ntwo\n\"3\"",
+	} {
+		env, err := parseEnvFile(text)
+		if got, isSet := env["A"]; err != nil || !isSet || got != want {
+			t.Errorf("%s: got %q, %v", text, env, err)
+		}
+	}
+	for _, text := range []string{"A=1\nhunter2", "A=1\nB=\"hunter2\nC=3"} {
+		if _, err := parseEnvFile(text); err == nil || !strings.Contains(err.Error(), "line 2") || strings.Contains(err.Error(), "hunter2") {
+			t.Errorf("%s: got %v", text, err)
+		}
+	}
+}
+
+func TestGeminiHasPercentVariablesOnlyOnWindows(t *testing.T) {
+	for system, want := range map[string]string{"windows": "${A} ${B} a%20b%20", "linux": "%A% ${B} a%20b%20"} {
+		if got := geminiValues(system)("%A% $B a%20b%20"); got != want {
+			t.Errorf("%s: got %s", system, got)
+		}
+	}
+}
