@@ -28,11 +28,12 @@ func (p *Position) Events(stream io.Reader, maxBytes int) iter.Seq2[[]byte, erro
 	return func(yield func([]byte, error) bool) {
 		lines := bufio.NewScanner(stream)
 		lines.Buffer(nil, maxBytes+len("data: \r\n"))
-		lines.Split(scanLongLines())
+		lines.Split(scanLines())
 		var data []byte
 		id := p.LastID
 		for lines.Scan() {
-			field, value, _ := bytes.Cut(lines.Bytes(), []byte(":"))
+			line := bytes.TrimPrefix(lines.Bytes(), []byte("\ufeff")) // a stream may start with a byte order mark
+			field, value, _ := bytes.Cut(line, []byte(":"))
 			value = bytes.TrimPrefix(value, []byte(" "))
 			switch string(field) {
 			case "data":
@@ -48,7 +49,7 @@ func (p *Position) Events(stream io.Reader, maxBytes int) iter.Seq2[[]byte, erro
 					p.Retry = time.Duration(milliseconds) * time.Millisecond
 				}
 			}
-			if len(lines.Bytes()) > 0 {
+			if len(line) > 0 {
 				continue
 			}
 			// An empty line ends the event.
@@ -64,16 +65,32 @@ func (p *Position) Events(stream io.Reader, maxBytes int) iter.Seq2[[]byte, erro
 	}
 }
 
-// scanLongLines returns a [bufio.ScanLines] that does not search the start of an unfinished line
-// again after each read, which would take a time that grows with the square of its length.
-func scanLongLines() bufio.SplitFunc {
-	searched := 0
-	return func(data []byte, atEOF bool) (advance int, line []byte, err error) {
-		if !atEOF && bytes.IndexByte(data[searched:], '\n') < 0 {
+// scanLines returns a [bufio.SplitFunc] for lines that end with LF, CR or CRLF. It does not search
+// the start of an unfinished line again after each read, which would take quadratic time.
+func scanLines() bufio.SplitFunc {
+	searched, afterCR := 0, false
+	return func(data []byte, _ bool) (advance int, line []byte, err error) {
+		start := 0
+		if afterCR && bytes.HasPrefix(data, []byte("\n")) { // the rest of the last line's CRLF
+			start = 1
+		}
+		searched = max(searched, start)
+		length := indexLineEnd(data[searched:])
+		if length < 0 {
 			searched = len(data)
 			return 0, nil, nil
 		}
-		searched = 0
-		return bufio.ScanLines(data, atEOF)
+		end := searched + length
+		searched, afterCR = 0, data[end] == '\r'
+		return end + 1, data[start:end], nil
 	}
+}
+
+// indexLineEnd is bytes.IndexAny for CR and LF, which would be many times slower on a long line.
+func indexLineEnd(data []byte) int {
+	line, _, _ := bytes.Cut(data, []byte("\n"))
+	if line, _, _ = bytes.Cut(line, []byte("\r")); len(line) < len(data) {
+		return len(line)
+	}
+	return -1
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/iotest"
 	"time"
 
 	"example.com/unicornrentals/internal/sse"
@@ -14,12 +15,14 @@ func TestEvents(t *testing.T) {
 		"event: message\nid: 1\ndata: a\n\n":           {"a"},
 		": keep-alive\n\ndata:a\r\ndata:  b\r\n\r\n":   {"a\n b"},
 		"data:\n\ndata: a\n\ndata: cut\n":              {"", "a"},
+		"\ufeffdata: a\r\rdata: b\r\n\n":               {"a", "b"},
+		"data: 12345678\r\n\r\ndata: 12345678\r\n\r\n": {"12345678", "12345678"},
 		"data: 12345678\n\n":                           {"12345678"},
 		"data: a\n\ndata: 1234\ndata: 5678\n\n":        {"a", "error"},
 		"data: " + strings.Repeat("x", 1<<20) + "\n\n": {"error"},
 	} {
 		var got []string
-		for data, err := range sse.Events(strings.NewReader(stream), 8) {
+		for data, err := range sse.Events(iotest.OneByteReader(strings.NewReader(stream)), 8) {
 			if err != nil {
 				data = []byte("error")
 			}
