@@ -38,15 +38,15 @@ func run() error {
 	catalog := flag.String("catalog", "", `a JSON file: {"servers": [{"name", "tools": [...]}]}`)
 	queries := flag.String("queries", "", `JSON lines: {"query", "relevant": ["server/tool"]}`)
 	flag.StringVar(&b.python, "python", fastMCPsPython(), "a Python that has FastMCP 3.1 (default: the one beside fastmcp on the PATH)")
-	flag.IntVar(&b.rounds, "rounds", 5, "how often to time each command")
-	only := flag.String("only", "", "run one part: calls, relays, searches, commands or growth")
+	flag.IntVar(&b.rounds, "rounds", 5, "how often to repeat each measurement")
+	only := flag.String("only", "", "run one part: calls, relays, searches or growth")
 	flag.StringVar(&b.program, "program", "", "a toolproxy to measure, such as an earlier one (default: build it)")
 	asJSON := flag.Bool("json", false, "print JSON")
 	flag.Parse()
 	if b.rounds < 1 || *queries != "" && *catalog == "" {
 		return fmt.Errorf("--rounds is at least 1, and --queries needs its --catalog")
 	}
-	parts := []step{{"calls", b.calls}, {"relays", b.relays}, {"searches", b.searches}, {"commands", b.commands}, {"growth", b.growth}}
+	parts := []step{{"calls", b.calls}, {"relays", b.relays}, {"searches", b.searches}, {"growth", b.growth}}
 	if parts = slices.DeleteFunc(parts, func(part step) bool { return *only != "" && part.name != *only }); len(parts) == 0 {
 		return fmt.Errorf("--only: there is no part %q", *only)
 	}

@@ -7,25 +7,17 @@ import (
 	"example.com/unicornrentals/toolproxy/internal/wire"
 )
 
-// relays times the other requests that pass through toolproxy. They include the stub's own time.
+// relays times the other large requests that pass through toolproxy, with the stub's own time. Each
+// takes a path of its own, on which a cost could grow faster than the request.
 func (b *bench) relays() error {
-	if err := b.relay("Small: ", 100, smallText, 1, 1); err != nil {
-		return err
-	}
-	return b.relay("Large: ", 5, megabyte, 5000, 1000)
-}
-
-// relay times requests that carry text, at a server that lists so many resources and prompts.
-func (b *bench) relay(prefix string, eachRound int, text string, listed, progressReports int) error {
+	const listed, progressReports, eachRound = 5000, 1000, 5
 	items := make([]string, listed)
 	for i := range items {
 		items[i] = fmt.Sprintf(`{"name":"note-%[1]d","uri":"notes://%[1]d","description":"One of many.","mimeType":"text/plain"}`, i+1)
 	}
 	s, err := b.newSetup(echoCatalog, proxytest.Stub{Lists: map[string]string{
 		"resources/list": `{"resources":` + wire.Array(items) + `}`,
-		"prompts/list":   `{"prompts":` + wire.Array(items) + `}`,
-		"resources/read": fmt.Sprintf(`{"contents":[{"uri":"notes://%d","text":"%s"}]}`, listed, text),
-		"prompts/get":    `{"messages":[{"role":"user","content":{"type":"text","text":"` + text + `"}}]}`,
+		"resources/read": fmt.Sprintf(`{"contents":[{"uri":"notes://%d","text":"%s"}]}`, listed, megabyte),
 	}})
 	if err != nil {
 		return err
@@ -36,22 +28,24 @@ func (b *bench) relay(prefix string, eachRound int, text string, listed, progres
 	}
 	defer p.Close()
 
-	fetch := func(method, params string) step {
-		return step{method, func() error {
-			result, err := ask(p, method, params)
-			if err == nil && len(result.Raw) < len(text) {
-				err = fmt.Errorf("the answer was %.200s", result.Raw)
-			}
-			return err
-		}}
+	steps := []step{
+		{"A call with a question, whose answer has 1 MB", func() error { return p.answerQuestion(megabyte) }},
+		{"Reading 1 MB, from the last of 5,000 resources", func() error { return p.readMegabyte(fmt.Sprint("notes://", listed)) }},
+		{"A call with 1,000 reports of progress", func() error { return p.followProgress(progressReports) }},
 	}
-	return b.timeSteps(prefix, eachRound,
-		step{"a call with a question", func() error { return p.answerQuestion(text) }},
-		echo(p, "read_tool", text),
-		fetch("resources/read", fmt.Sprintf(`{"uri":"notes://%d"}`, listed)),
-		fetch("prompts/get", fmt.Sprintf(`{"name":"note-%d"}`, listed)),
-		step{"a call with progress", func() error { return p.followProgress(progressReports) }},
-	)
+	times, err := b.takeTurns(eachRound, steps)
+	for i := range times {
+		b.addTimes(steps[i].name, 0, times[i])
+	}
+	return err
+}
+
+func (p *proxy) readMegabyte(uri string) error {
+	result, err := ask(p, "resources/read", `{"uri":"`+uri+`"}`)
+	if err == nil && len(result.Raw) < len(megabyte) {
+		err = fmt.Errorf("the answer was %.200s", result.Raw)
+	}
+	return err
 }
 
 // answerQuestion makes a call in which the stub asks a question, and answers that as a modern host does.

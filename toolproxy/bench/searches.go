@@ -132,7 +132,7 @@ func (b *bench) growth() error {
 	b.addTimes(prefix+"launch to first search answer", 0, trials[0].startUp)
 	b.addTimes(prefix+"search", 0, trials[0].times)
 	b.add(prefix+"memory", "MB", trials[0].memory)
-	return b.timeSteps(prefix, 1, s.step("status"), s.step("review"))
+	return nil
 }
 
 func toolCount(catalog []proxytest.Server) (count int) {
