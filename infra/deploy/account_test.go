@@ -3,6 +3,9 @@ package deploy_test
 import (
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/aws/aws-sdk-go-v2/service/ssm"
@@ -71,6 +74,30 @@ func (a *account) refuses(args []string, phrases ...string) {
 	a.Fails(a.run(args...), phrases...)
 	a.OnlyRead()
 }
+
+// diffForetells runs a deploy with --diff and then without. It checks that the first only reads and
+// names the given stacks for removal, and that the second removes those and no others.
+func (a *account) diffForetells(run func(flags ...string) error, flags []string, stacks ...string) {
+	a.t.Helper()
+	a.Succeeds(run(append(slices.Clone(flags), "--diff")...))
+	a.OnlyRead()
+	var named, removed []string
+	for _, match := range removal.FindAllStringSubmatch(a.Output, -1) {
+		named = append(named, match[1])
+	}
+
+	a.Succeeds(run(flags...))
+	for _, operation := range a.Operations {
+		if stack, deletes := strings.CutPrefix(operation, "DeleteStack "); deletes {
+			removed = append(removed, stack)
+		}
+	}
+	if !slices.Equal(named, stacks) || !slices.Equal(removed, stacks) {
+		a.t.Errorf("the diff named %q and the deploy removed %q, want %q", named, removed, stacks)
+	}
+}
+
+var removal = regexp.MustCompile(`would remove the stack ([\w-]+)`)
 
 func (a *account) outputs() driver.Outputs { return a.Stacks[tides.AppStack()].Outputs }
 

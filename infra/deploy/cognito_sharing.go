@@ -48,6 +48,24 @@ func (d *deployment) leavePools(ctx context.Context, r *driver.Rollout) error {
 	return nil
 }
 
+// obsoleteHostsStacks returns the stacks that leavePools would remove.
+func (d *deployment) obsoleteHostsStacks(ctx context.Context, r *driver.Rollout) (stacks []string, err error) {
+	for _, pool := range d.formerPools() {
+		others, err := d.otherApps(ctx, r, pool)
+		if err != nil {
+			return nil, err
+		}
+		outputs, err := r.Account.Outputs(ctx, HostsStack(pool))
+		if err != nil {
+			return nil, err
+		}
+		if len(others) == 0 && outputs != nil {
+			stacks = append(stacks, HostsStack(pool))
+		}
+	}
+	return stacks, nil
+}
+
 // otherApps returns the other deployments that use a pool.
 func (d *deployment) otherApps(ctx context.Context, r *driver.Rollout, pool string) ([]string, error) {
 	apps, err := userpool.Apps(ctx, r.Account.Config, pool)

@@ -241,7 +241,7 @@ func changesOfPool(t *testing.T, a *poolAccount) {
 
 	a.Succeeds(a.run("--cognito", company))
 	a.gained(forOneApp...)
-	a.Succeeds(a.run("--cognito", "new"))
+	a.diffForetells(a.run, []string{"--cognito", "new"}, hostsStack)
 	a.signsInWith(own)
 	a.gained()
 }
@@ -256,6 +256,8 @@ func sharedPool(_ *testing.T, a *poolAccount) {
 	a.Succeeds(a.run("--cognito", company))
 	a.Succeeds(a.run("--cognito", company, "--name", "prod"))
 	a.gained(append(forOneApp, cognitotest.ResourceServer)...)
+	a.diffForetells(a.run, []string{"--cognito", "none"}) // prod still needs the hosts stack
+	a.Succeeds(a.run("--cognito", company))
 	a.Succeeds(a.run("--destroy", "--delete-data"), "for tides-prod")
 	a.gained(forOneApp...)
 	a.Succeeds(a.run("--destroy", "--delete-data", "--name", "prod"))

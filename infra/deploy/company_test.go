@@ -26,6 +26,7 @@ var companyTests = accountTests{
 	"ends with a call, and takes its pass back":      finalCall,
 	"with sign-in, gives the command for that call":  finalCallWithSignIn,
 	"keeps the versions that a live Gateway speaks":  versions,
+	"asks before it removes data that it once had":   formerData,
 	"shows a difference without changing anything":   diff,
 	"waits until the Gateway has synchronised again": staleSynchronisation,
 }
@@ -113,11 +114,12 @@ func domainLifecycle(t *testing.T, a *account) {
 		t.Errorf("it did %v, and made %+v", a.Operations, a.Stacks[edge])
 	}
 	a.Succeeds(a.run("--domain", "tides.example.com"), "https://app.example.com/mcp will stop answering")
+	a.diffForetells(a.run, nil)
 
 	a.StopsAt("DeleteStack "+edge, "Remove the old domain's", func() error { return a.run("--domain", "none") })
-	a.Succeeds(a.run(), "GatewayResourceUrl = "+deploytest.GuestURL)
-	if a.Stacks[edge] != nil {
-		t.Error("the edge stack is still there")
+	a.diffForetells(a.run, nil, edge)
+	if a.Stacks[edge] != nil || a.outputs()[driver.OutputURL] != deploytest.GuestURL {
+		t.Errorf("the stacks are %v, and the App's outputs %v", a.Stacks, a.outputs())
 	}
 
 	a.Succeeds(a.run(flags...))
@@ -225,6 +227,11 @@ func diff(_ *testing.T, a *account) {
 	a.Succeeds(a.run())
 	a.Succeeds(a.run("--diff", "--issuer", deploytest.Issuer), "(was none)", "A deploy would ask first: This replaces the Gateway")
 	a.OnlyRead()
+}
+
+func formerData(_ *testing.T, a *account) {
+	a.Stacks[tides.DataStack()] = &deploytest.Stack{Region: "us-east-1"}
+	a.refuses([]string{"--destroy", "--delete-data"}, "This removes the stack tides-dev-data", "not confirmed")
 }
 
 func staleSynchronisation(_ *testing.T, a *account) {

@@ -1,6 +1,7 @@
 package deploy
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -53,14 +54,23 @@ func (d *deployment) describe() *driver.Deployment {
 		AfterServer: slices.Concat([]driver.Step{
 			{Name: "Set the tokens' audience to the Gateway's URL", Run: redeploy, If: d.audienceIsStale},
 			{Name: "Allow ChatGPT's addresses", Run: d.allowChatGPT},
-			{Name: "Remove the old domain's certificate and firewall", Run: d.removeEdge, If: func(r *driver.Rollout) bool {
-				return d.hasEdge && !withDomain(r)
-			}},
+			{Name: "Remove the old domain's certificate and firewall", Run: d.removeEdge, If: d.edgeIsObsolete},
 		}, d.cognitoAfterServer()),
 		AfterRefresh: []driver.Step{d.tryStep("", false)},
+		Obsolete:     d.obsoleteStacks,
 		Summary:      d.printSummary,
 		PlanDestroy:  d.planDestroy,
 	}
+}
+
+// obsoleteStacks returns those of a domain or a user pool that the settings no longer name.
+func (d *deployment) obsoleteStacks(ctx context.Context, r *driver.Rollout) ([]string, error) {
+	stacks, err := d.obsoleteHostsStacks(ctx, r)
+	if d.edgeIsObsolete(r) {
+		_, edge := d.edgeStack(r)
+		stacks = append(stacks, edge)
+	}
+	return stacks, err
 }
 
 func (d *deployment) dataSteps() []driver.Step {
@@ -113,7 +123,8 @@ func (d *deployment) warn(format string, args ...any) {
 }
 
 func (d *deployment) planDestroy(ctx context.Context, r *driver.Rollout, deleteData bool) (plan driver.DestroyPlan, err error) {
-	if data := d.app.Data; data != nil && r.Data != nil {
+	if r.Data != nil {
+		data := cmp.Or(d.app.Data, &Data{Name: "the App's former data"}) // the stack outlives the code that defined it
 		switch {
 		case !deleteData:
 			plan.Notes = []string{fmt.Sprintf("\nKept: %s in the stack %s, and the settings.\n"+

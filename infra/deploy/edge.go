@@ -57,7 +57,8 @@ func (d *deployment) findEdge(ctx context.Context, r *driver.Rollout) error {
 	account, stack := d.edgeStack(r)
 	outputs, err := account.Outputs(ctx, stack)
 	d.hasEdge = outputs != nil
-	if d.settings.Domain+r.Saved.Get("domain")+r.Server[driver.OutputGatewayURL] == "" {
+	hadDomain := r.Saved.Get("domain") != "" || r.Server[driver.OutputGatewayURL] != ""
+	if d.settings.Domain == "" && !hadDomain {
 		return ctx.Err() // a company may forbid us-east-1, which a deployment with no domain does not need
 	}
 	return err
@@ -70,6 +71,10 @@ func (d *deployment) deployEdge(ctx context.Context, r *driver.Rollout) (err err
 	}
 	r.ServerParameters, err = account.DeployStack(ctx, r.Assembly, stack, nil)
 	return err
+}
+
+func (d *deployment) edgeIsObsolete(*driver.Rollout) bool {
+	return d.hasEdge && d.settings.Domain == ""
 }
 
 func (d *deployment) removeEdge(ctx context.Context, r *driver.Rollout) error {

@@ -43,8 +43,7 @@ func (d *deployment) pipelineCommand() *cobra.Command {
 				driver.Step{Name: "Look for GitHub's OIDC provider", Run: setup.findProvider},
 				driver.Step{Name: "Confirm what is granted", Run: setup.confirm},
 				driver.Step{Name: "Write the template", Run: setup.synth},
-				// The pipeline's own role may not bootstrap.
-				driver.Step{Name: "Bootstrap the CDK if needed", Run: func(ctx context.Context, r *driver.Rollout) error { return r.Account.Bootstrap(ctx) }},
+				driver.BootstrapStep, // which the pipeline's own role may not do
 				driver.Step{Name: "Deploy the roles", Run: setup.deploy},
 			)
 		},

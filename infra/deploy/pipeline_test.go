@@ -104,6 +104,7 @@ func pipelineRights(t *testing.T, a *account) {
 	newPoolAccount(a, nil) // which adds the company's pool
 	check(pipeline.OutputDiffRole, "--name", "staff", "--cognito", company, "--diff")
 	check(pipeline.OutputDeployRole, "--name", "staff", "--cognito", company)
+	check(pipeline.OutputDiffRole, "--name", "staff", "--cognito", "none", "--diff")
 	check(pipeline.OutputDeployRole, "--name", "staff", "--cognito", "none")
 }
 

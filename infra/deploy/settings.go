@@ -104,9 +104,6 @@ func merge(saved, flags driver.Values) (driver.Values, error) {
 	if flags.Removes("domain") {
 		saved = saved.Without("hosted-zone", "chatgpt-token")
 	}
-	if flags.Removes("subnet") {
-		saved = saved.Without("security-group")
-	}
 
 	changes := flags.Without("disallow")
 	allowed, err := changeAllowed(saved["allow"], flags["allow"], flags["disallow"])

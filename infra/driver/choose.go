@@ -41,7 +41,7 @@ func (r *Rollout) chooseSettings() (err error) {
 // apply gives the deployment the settings that result from some changes, and checks them.
 func (r *Rollout) apply(before, changes Values) (Values, error) {
 	d := r.deployment
-	after, err := d.Merge(before, changes)
+	after, err := r.merge(before, changes)
 	if err != nil {
 		return nil, err
 	}
@@ -49,6 +49,14 @@ func (r *Rollout) apply(before, changes Values) (Values, error) {
 		return nil, err
 	}
 	return after, cmp.Or(d.CheckSettings(), d.Hosting.check())
+}
+
+// merge returns the settings as some changes leave them. Security groups go with the subnets.
+func (r *Rollout) merge(before, changes Values) (Values, error) {
+	if changes.Removes("subnet") {
+		before = before.Without("security-group")
+	}
+	return r.deployment.Merge(before, changes)
 }
 
 func (r *Rollout) followStage() error {
@@ -61,7 +69,7 @@ func (r *Rollout) followStage() error {
 		return fmt.Errorf("%s: %w", r.Stage, err)
 	}
 
-	flagged, err := r.deployment.Merge(r.chosen, r.flags.given)
+	flagged, err := r.merge(r.chosen, r.flags.given)
 	if err != nil {
 		return err
 	}

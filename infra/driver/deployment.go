@@ -39,6 +39,9 @@ type Deployment struct {
 	// BeforeServer should deploy the data stack, if there is one. AfterRefresh runs last, when the
 	// Gateway knows the server's tools.
 	BeforeServer, AfterServer, AfterRefresh []Step
+	// Obsolete returns the stacks that those steps would remove. No template shows them, so --diff
+	// lists them by name. It runs after the Checks, may only read, and may be nil.
+	Obsolete func(context.Context, *Rollout) ([]string, error)
 
 	// Summary prints what the operator needs to know at the end of a deploy.
 	Summary func(*Rollout) error

@@ -2,6 +2,7 @@ package driver
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -44,9 +45,9 @@ func (h *Hosting) Settings() Settings {
 func (h *Hosting) check() error {
 	switch {
 	case (len(h.Subnets) == 0) != (len(h.SecurityGroups) == 0):
-		return errors.New("--subnet and --security-group go together: give both, or give none for both")
+		return errors.New("--subnet and --security-group go together: give both, or leave the VPC with --subnet none")
 	case max(len(h.Subnets), len(h.SecurityGroups)) > maxNetworkIDs:
-		return errors.New("a Runtime takes at most 16 subnets and 16 security groups")
+		return fmt.Errorf("a Runtime takes at most %d subnets and %[1]d security groups", maxNetworkIDs)
 	}
 	return nil
 }

@@ -51,7 +51,7 @@ func (r *Rollout) deploy(ctx context.Context) error {
 		[]Step{{Name: "Save the settings", Run: saveSettings}},
 		d.BeforeBuild,
 		buildSteps,
-		[]Step{{Name: "Bootstrap the CDK if needed", Run: func(ctx context.Context, r *Rollout) error { return r.Account.Bootstrap(ctx) }}},
+		[]Step{BootstrapStep},
 		d.BeforeServer,
 		[]Step{
 			{Name: "Push the image", Run: pushImage},
@@ -69,10 +69,8 @@ func (r *Rollout) deploy(ctx context.Context) error {
 
 // diff compares the templates with those that are deployed. It only reads the account.
 func (r *Rollout) diff(ctx context.Context) error {
-	compare := Step{Name: "Compare with what is deployed", Run: func(ctx context.Context, r *Rollout) error {
-		return r.Account.compare(ctx, r.Assembly)
-	}}
-	if err := r.run(ctx, slices.Concat(r.checkSteps(), r.deployment.BeforeBuild, buildSteps, []Step{compare})); err != nil {
+	steps := slices.Concat(r.checkSteps(), r.deployment.BeforeBuild, buildSteps, []Step{{Name: "Compare with what is deployed", Run: compare}})
+	if err := r.run(ctx, steps); err != nil {
 		return err
 	}
 	for _, warning := range r.warnings {
@@ -80,6 +78,20 @@ func (r *Rollout) diff(ctx context.Context) error {
 	}
 	r.Console.Printf("Nothing was changed.")
 	return nil
+}
+
+// compare prints how each stack differs from what is deployed, and which stacks would be removed.
+func compare(ctx context.Context, r *Rollout) error {
+	// The CDK compares templates here, because making a change set takes the right to write.
+	err := r.Account.cdk(ctx, "diff", "--app", r.Assembly, "--method", "template")
+	if err != nil || r.deployment.Obsolete == nil {
+		return err
+	}
+	stacks, err := r.deployment.Obsolete(ctx, r)
+	for _, stack := range stacks {
+		r.Console.Printf("A deploy would remove the stack %s, with all that it holds.", stack)
+	}
+	return err
 }
 
 // dryRun writes the templates and the image into the folder out, in place of what it held.
@@ -155,6 +167,13 @@ func (r *Rollout) checkSteps() []Step {
 var buildSteps = []Step{
 	{Name: "Build the image and the Lambdas", Run: build},
 	{Name: "Write the templates", Run: func(_ context.Context, r *Rollout) error { return r.deployment.Synth(r) }},
+}
+
+// BootstrapStep runs [Account.Bootstrap]. A deploy does so by itself, and a subcommand has this
+// among its steps.
+var BootstrapStep = Step{
+	Name: "Bootstrap the CDK if needed",
+	Run:  func(ctx context.Context, r *Rollout) error { return r.Account.Bootstrap(ctx) },
 }
 
 // Warn says what users would lose by this deploy. The operator must confirm it.

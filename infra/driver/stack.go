@@ -47,12 +47,6 @@ func (a *Account) DeployStack(ctx context.Context, assembly, stack string, param
 	return a.Outputs(ctx, stack)
 }
 
-// compare prints how each stack of an assembly differs from what is deployed, and marks what would
-// be replaced. It compares templates, because making a change set takes the right to write.
-func (a *Account) compare(ctx context.Context, assembly string) error {
-	return a.cdk(ctx, "diff", "--app", assembly, "--method", "template")
-}
-
 // Outputs returns nil if there is no such stack, and an empty map for one that was never completed.
 func (a *Account) Outputs(ctx context.Context, stack string) (Outputs, error) {
 	found, err := a.waitForStack(ctx, stack)

@@ -26,7 +26,8 @@ type Props struct {
 	// Repository holds the server's image. The default is the one that [NewRepository] made for Name.
 	Repository awsecr.IRepository
 	// ImageTag must change with the image, or the Runtime is not updated.
-	ImageTag    string
+	ImageTag string
+	// Environment is the server's. AWS_REGION is the stack's Region, unless it is set here.
 	Environment map[string]*string
 	// Network puts the server in a VPC. By default it is on AWS's public network.
 	Network *Network

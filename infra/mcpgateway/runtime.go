@@ -2,6 +2,7 @@ package mcpgateway
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -77,11 +78,9 @@ func (s *Server) addRuntime() awslogs.LogRetention {
 		Reason: new("The CDK itself forms the image's URI."),
 	})
 
-	s.environment = map[string]*string{}
-	s.Setenv("AWS_REGION", awscdk.Stack_Of(scope).Region())
-	for name, value := range props.Environment {
-		s.Setenv(name, value)
-	}
+	s.environment = map[string]*string{"AWS_REGION": awscdk.Stack_Of(scope).Region()}
+	maps.Copy(s.environment, props.Environment)
+	s.cfnRuntime().SetEnvironmentVariables(&s.environment)
 	// The CDK's own option for this needs the whole VPC to be looked up, which takes an account.
 	if network := props.Network; network != nil {
 		s.cfnRuntime().SetNetworkConfiguration(&agentcore.CfnRuntime_NetworkConfigurationProperty{

@@ -5,10 +5,12 @@ import (
 	"strings"
 
 	"github.com/aws/aws-cdk-go/awscdk/v2"
+
+	"example.com/unicornrentals/infra/allowlist"
 )
 
 // edgeRegion holds a domain's certificate and firewall, wherever the App is.
-const edgeRegion = "us-east-1"
+const edgeRegion = allowlist.CloudFrontRegion
 
 // A right is some actions on one resource.
 type right struct {

@@ -67,7 +67,7 @@ func (a *app) describe() *driver.Deployment {
 	}
 }
 
-// checkIssuer makes sure that the issuer answers, and warns of a change of issuer.
+// checkIssuer makes sure that the issuer answers, and warns of what a change of provider loses.
 func (a *app) checkIssuer(ctx context.Context, r *driver.Rollout) error {
 	if a.settings.Issuer != "" {
 		// It does not matter whether the issuer lists S256, since toolproxy login uses it either way.
@@ -75,8 +75,12 @@ func (a *app) checkIssuer(ctx context.Context, r *driver.Rollout) error {
 			return err
 		}
 	}
-	if live := r.Server[driver.OutputIssuer]; live != "" && a.settings.Issuer != r.Saved.Get("issuer") {
+	switch live := r.Server[driver.OutputIssuer]; {
+	case live == "":
+	case a.settings.Issuer != r.Saved.Get("issuer"):
 		r.Warn("Everyone who signed in with %s must sign in again, and the rules will name the new provider's users and groups.", live)
+	case a.settings.KnownToIAM && r.Saved["known-to-iam"] == nil && a.settings.Issuer == live:
+		r.Warn("--known-to-iam deletes the IAM OIDC provider that this deployment made for %s. Until the account has another, no role can be assumed with its tokens.", live)
 	}
 	return nil
 }

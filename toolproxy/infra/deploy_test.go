@@ -42,6 +42,8 @@ func TestDeploy(t *testing.T) {
 		"runs again after a failure at any step":          failureAtEachStep,
 		"keeps each group that was created, and no other": groups,
 		"changes the saved settings by its flags":         changeSettings,
+		"upgrades a released deployment":                  upgrade,
+		"leaves a VPC with one flag":                      leaveVPC,
 		"names a bad command line":                        badCommandLines,
 		"asks before a change of provider":                ownProvider,
 		"destroys, keeping the users unless told not to":  destroyAndReturn,
@@ -228,6 +230,7 @@ func ownProvider(t *testing.T, a *account) {
 		t.Error("it made a user pool")
 	}
 
+	a.Fails(a.deploy("--known-to-iam"), "deletes the IAM OIDC provider", "--yes")
 	a.Fails(a.deploy("--issuer", "none"), "signed in with "+issuer+" must sign in again", "--yes")
 	a.Answer = "yes\n"
 	a.Succeeds(a.deploy("--issuer", "none"), "--client-id pool-client\n")
