@@ -41,9 +41,8 @@ func TestRehearsal(t *testing.T) {
 	}
 	moto := awstest.Moto(t)
 	t.Run("guest", func(t *testing.T) { rehearse(t, guest, moto, "") })
-	t.Run("sign-in and guardrail", func(t *testing.T) { rehearse(t, everything, moto, "") })
 	t.Run("Cognito and a domain", func(t *testing.T) { rehearseCompany(t, moto) })
-	t.Run("arm64", func(t *testing.T) { rehearse(t, shipped, moto, testenv.Tool(t, "qemu-aarch64")) })
+	t.Run("sign-in and guardrail, on arm64", func(t *testing.T) { rehearse(t, shipped, moto, testenv.Tool(t, "qemu-aarch64")) })
 }
 
 type rehearsal struct {

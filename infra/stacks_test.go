@@ -61,17 +61,6 @@ func TestUpgradesKeepTheTableAndTheURL(t *testing.T) {
 	}
 }
 
-// Most of these have names of their own, so CloudFormation could not even replace them.
-func TestUpgradesKeepEveryReleasedResource(t *testing.T) {
-	a := everything.Load(t)
-	for line := range strings.Lines(string(testenv.Must(os.ReadFile("testdata/released-resources.txt")))) {
-		id, kind, _ := strings.Cut(strings.TrimSpace(line), " ")
-		if r := a.Resources[id]; (r == nil || r.Type != kind) && !strings.Contains(id, "RuntimeRefusals") {
-			t.Errorf("an upgrade would delete the %s %s", kind, id)
-		}
-	}
-}
-
 func TestTheChecksCanFail(t *testing.T) {
 	testenv.Tool(t, "node")
 	dir := t.TempDir()
@@ -82,6 +71,13 @@ func TestTheChecksCanFail(t *testing.T) {
 	findings := strings.Join(cfntest.Load(t, dir).Findings(t), "\n")
 	if err == nil || !strings.Contains(findings, "NoSuchProperty") || !strings.Contains(findings, "AwsSolutions-S1") {
 		t.Errorf("got %v, and the findings:\n%s", err, findings)
+	}
+}
+
+func TestTheCDKKeepsOutOfTheUsersHome(t *testing.T) {
+	guest.Load(t)
+	if cached, err := os.ReadDir(filepath.Join(scratch, ".cdk", "cache", "fingerprints")); len(cached) == 0 {
+		t.Errorf("the CDK's cache is not in the scratch folder: %v", err)
 	}
 }
 

@@ -2,13 +2,10 @@ package main
 
 import (
 	"context"
-	"os"
 	"path/filepath"
 	"runtime"
 	"sync"
 	"testing"
-
-	"github.com/aws/jsii-runtime-go"
 
 	"example.com/unicornrentals/infra/deploy"
 	"example.com/unicornrentals/infra/testkit/cfntest"
@@ -26,9 +23,9 @@ const (
 var scratch string
 
 func TestMain(m *testing.M) {
-	scratch = testenv.Must(os.MkdirTemp("", "stacks"))
-	defer os.RemoveAll(scratch)
-	defer jsii.Close()
+	var tearDown func()
+	scratch, tearDown = cfntest.SetUp()
+	defer tearDown()
 	m.Run()
 }
 

@@ -9,17 +9,23 @@ import (
 	"testing"
 
 	"github.com/aws/aws-sdk-go-v2/service/ssm"
-	"github.com/aws/jsii-runtime-go"
 
 	"example.com/unicornrentals/infra/deploy"
 	"example.com/unicornrentals/infra/driver"
+	"example.com/unicornrentals/infra/testkit/cfntest"
 	"example.com/unicornrentals/infra/testkit/deploytest"
 	"example.com/unicornrentals/internal/testkit/awstest"
 	"example.com/unicornrentals/internal/testkit/testenv"
 )
 
+var scratch string
+
+// Starting the CDK takes seconds. So the constructs of packages mcpgateway, pipeline and userpool
+// are tested here too, in one process.
 func TestMain(m *testing.M) {
-	defer jsii.Close()
+	var tearDown func()
+	scratch, tearDown = cfntest.SetUp()
+	defer tearDown()
 	m.Run()
 }
 

@@ -109,8 +109,10 @@ func domainLifecycle(t *testing.T, a *account) {
 	a.refuses(flags, deploytest.GuestURL+" will stop answering")
 
 	a.Answer = "--yes"
-	a.Succeeds(a.run(flags...), "show_tides answered", "GatewayResourceUrl = https://app.example.com/mcp")
-	if !a.Did("cdk bootstrap us-east-1") || a.Stacks[edge].Region != "us-east-1" || a.ChatGPTRanges(a.outputs()) != "198.51.100.0/28" {
+	a.StopsAt("cdk bootstrap us-east-1", "Deploy the domain's", func() error { return a.run(flags...) })
+	a.StopsAt("cdk deploy "+edge, "Deploy the domain's", func() error { return a.run() })
+	a.Succeeds(a.run(), "show_tides answered", "GatewayResourceUrl = https://app.example.com/mcp")
+	if a.Stacks[edge].Region != "us-east-1" || a.ChatGPTRanges(a.outputs()) != "198.51.100.0/28" {
 		t.Errorf("it did %v, and made %+v", a.Operations, a.Stacks[edge])
 	}
 	a.Succeeds(a.run("--domain", "tides.example.com"), "https://app.example.com/mcp will stop answering")

@@ -51,8 +51,7 @@ func deployOutsideModule(t *testing.T, a *account) {
 		a.StopsAt(c.operation, c.says, func() error { return run() })
 		a.OnlyRead()
 	}
-	// A run that gets this far starts the CDK, which takes seconds.
-	a.StopsAt("cdk deploy "+tides.EdgeStack("eu-west-1"), "Deploy the domain's", func() error { return run() })
+	// A run that gets further builds and starts the CDK, which takes seconds. So only one does.
 	a.Succeeds(run(), "tides___show_tides answered", "GatewayResourceUrl = https://tides.example.com/mcp")
 	a.StopsAt("GetRegexPatternSet", "Try the App", func() error { return run("try") })
 	a.StopsAt("UpdateRegexPatternSet", "Try the App", func() error { return run("try") })

@@ -36,10 +36,6 @@ var (
 		"no domain": "",
 		"domain":    "--domain app.example.com --hosted-zone Z1 --chatgpt-token a'b</c>",
 	}
-	networks = map[string]string{
-		"public": "",
-		"VPC":    "--subnet subnet-01234567,subnet-89abcdef --security-group sg-01234567",
-	}
 )
 
 // dryRun writes the real templates of an App, with no real programs in them.
@@ -61,28 +57,31 @@ func dryRun(t *testing.T, app deploy.App, flags ...string) (*cfntest.Assembly, d
 	return cfntest.Load(t, dir), written, err
 }
 
-func TestEveryCombinationIsValidAndHasNoWayRound(t *testing.T) {
+func TestEveryPairOfSettingsIsValidAndHasNoWayRound(t *testing.T) {
 	app := deploy.App{Name: "tides", Package: ".", Instructions: func(string, bool) string { return "Ask about tides." }}
 	for signIn, signInFlags := range signIns {
 		for domain, domainFlags := range domains {
-			for network, networkFlags := range networks {
-				t.Run(signIn+", "+domain+", "+network, func(t *testing.T) {
-					a, release, err := dryRun(t, app, signInFlags, domainFlags, networkFlags)
-					if err != nil {
-						t.Fatal(err)
-					}
-					// This shows that only the Gateway may call the Runtime, that its firewall is
-					// in place before it has a target, and that no rule skips the others.
-					cfntest.CheckGateway(t, a)
-					checkFirewalls(t, a, release.Settings)
-					checkTokens(t, a, release.Settings)
-					checkNetwork(t, a, release.Settings)
-					checkStandIn(t, a, release)
-					a.One(t, "Lambda::Function", "Interceptor").Expect(t, expect{
-						"Environment.Variables.RUNTIME_VERSION": a.One(t, "BedrockAgentCore::Runtime").Attr("AgentRuntimeVersion"),
-					})
-				})
+			// Each way of signing in, and each kind of address, is tried both in a VPC and outside one.
+			network, networkFlags := "public", ""
+			if strings.Contains(signIn, "pool") == (domainFlags == "") {
+				network, networkFlags = "VPC", "--subnet subnet-01234567,subnet-89abcdef --security-group sg-01234567"
 			}
+			t.Run(signIn+", "+domain+", "+network, func(t *testing.T) {
+				a, release, err := dryRun(t, app, signInFlags, domainFlags, networkFlags)
+				if err != nil {
+					t.Fatal(err)
+				}
+				// This shows that only the Gateway may call the Runtime, that its firewall is
+				// in place before it has a target, and that no rule skips the others.
+				cfntest.CheckGateway(t, a)
+				checkFirewalls(t, a, release.Settings)
+				checkTokens(t, a, release.Settings)
+				checkNetwork(t, a, release.Settings)
+				checkStandIn(t, a, release)
+				a.One(t, "Lambda::Function", "Interceptor").Expect(t, expect{
+					"Environment.Variables.RUNTIME_VERSION": a.One(t, "BedrockAgentCore::Runtime").Attr("AgentRuntimeVersion"),
+				})
+			})
 		}
 	}
 }

@@ -9,13 +9,21 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/config"
+	"github.com/aws/jsii-runtime-go"
 
 	"example.com/unicornrentals/infra/userpool"
 	"example.com/unicornrentals/internal/testkit/cognitotest"
 	"example.com/unicornrentals/internal/testkit/testenv"
 )
 
+func TestMain(m *testing.M) {
+	defer jsii.Close() // linking the CDK is enough to make a temporary folder
+	m.Run()
+}
+
 const company = "us-east-1_Company"
+
+var tides = userpool.App{Name: "tides-dev", URL: "https://tides.example.com/mcp"}
 
 type (
 	properties = cognitotest.Properties

@@ -52,6 +52,16 @@ func TestUpgradesKeepTheUsersAndTheURL(t *testing.T) {
 	}
 }
 
+// testdata/released has the first release's templates, with the properties of only those resources
+// that hold data, an address or a name. Never update them to make this test pass.
+func TestUpgradesKeepEveryReleasedResource(t *testing.T) {
+	cfntest.CheckUpgrade(t, cfntest.Load(t, "testdata/released"), withCognito.Load(t),
+		"ServerMonitorRuntimeRefusals7ACC4291",
+		"ServersigninGateway43ED0E2F.ProtocolConfiguration",
+		"ServerRuntimeFBF1BE13.AgentRuntimeArtifact",
+	)
+}
+
 func TestTheShippedImageRunsOnAgentCore(t *testing.T) {
 	image := testenv.Must(tarball.ImageFromPath(filepath.Join(shipped.Load(t).Dir, "image.tar"), nil))
 	config := testenv.Must(image.ConfigFile()).Config

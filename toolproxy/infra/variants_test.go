@@ -32,12 +32,13 @@ var (
 )
 
 func TestMain(m *testing.M) {
+	jsii.Close() // or each run as the stub would leave the CDK's temporary folder behind
 	proxytest.ServeIfStub()
-	scratch = testenv.Must(os.MkdirTemp("", "stacks"))
+	var tearDown func()
+	scratch, tearDown = cfntest.SetUp()
+	defer tearDown()
 	stub.Dir = scratch
 	testenv.Must(0, os.Setenv("XDG_STATE_HOME", scratch)) // where a deploy's indexing keeps logs and reviews
-	defer os.RemoveAll(scratch)
-	defer jsii.Close()
 	m.Run()
 }
 

@@ -3,7 +3,6 @@ package cfntest
 import (
 	"encoding/json"
 	"fmt"
-	"maps"
 	"net/url"
 	"path"
 	"regexp"
@@ -11,23 +10,6 @@ import (
 	"strings"
 	"testing"
 )
-
-// CheckPinnedIDs checks that the assembly has exactly the given stacks, and that each holds
-// the given resources, as logical id and type. CloudFormation replaces a resource whose id
-// changes, which would lose a deployment's data or its URL.
-func CheckPinnedIDs(t *testing.T, a *Assembly, stacks map[string]map[string]string) {
-	t.Helper()
-	if got, want := slices.Sorted(maps.Keys(a.Outputs)), slices.Sorted(maps.Keys(stacks)); !slices.Equal(got, want) {
-		t.Errorf("the stacks are %v, want %v", got, want)
-	}
-	for stack, resources := range stacks {
-		for id, kind := range resources {
-			if r := a.Resources[id]; r == nil || r.Stack != stack || r.Type != "AWS::"+kind {
-				t.Errorf("%s has no %s with the logical id %s", stack, kind, id)
-			}
-		}
-	}
-}
 
 // CheckGateway checks an assembly that uses package mcpgateway, for the faults that
 // pass synthesis and then fail a first deploy or leave the server open.

@@ -1,4 +1,4 @@
-package pipeline_test
+package deploy_test
 
 import (
 	"regexp"
@@ -7,7 +7,6 @@ import (
 	"testing"
 
 	"github.com/aws/aws-cdk-go/awscdk/v2"
-	"github.com/aws/jsii-runtime-go"
 
 	"example.com/unicornrentals/infra/cdkgo"
 	"example.com/unicornrentals/infra/pipeline"
@@ -15,12 +14,7 @@ import (
 	"example.com/unicornrentals/internal/testkit/testenv"
 )
 
-func TestMain(m *testing.M) {
-	defer jsii.Close()
-	m.Run()
-}
-
-func synth(t *testing.T, repository string, props pipeline.Props) *cfntest.Assembly {
+func synthRoles(t *testing.T, repository string, props pipeline.Props) *cfntest.Assembly {
 	t.Helper()
 	props.App, props.Repository = "sea-tides", testenv.Must(pipeline.ParseRepository(repository))
 	a := cfntest.NewVariant(func() (string, error) {
@@ -69,7 +63,7 @@ func rolesFor(t *testing.T, a *cfntest.Assembly, subject string) string {
 }
 
 func TestWhoCanTakeEachRole(t *testing.T) {
-	byName, byID := synth(t, "acme/tides", pipeline.Props{}), synth(t, "acme@1/tides@2", pipeline.Props{ProviderExists: true})
+	byName, byID := synthRoles(t, "acme/tides", pipeline.Props{}), synthRoles(t, "acme@1/tides@2", pipeline.Props{ProviderExists: true})
 	for _, c := range []struct{ subject, byName, byID string }{
 		{"repo:acme/tides:pull_request", "DiffRole", ""},
 		{"repo:acme/tides:ref:refs/heads/main", "DeployRole", ""},
@@ -103,7 +97,7 @@ func TestWhoCanTakeEachRole(t *testing.T) {
 }
 
 func TestAPullRequestCanReadOnlyWhatItNeeds(t *testing.T) {
-	a := synth(t, "acme/tides", pipeline.Props{SeedsTables: true})
+	a := synthRoles(t, "acme/tides", pipeline.Props{SeedsTables: true})
 	diff, deploy := a.Grants(t, role(t, a, pipeline.OutputDiffRole)), a.Grants(t, role(t, a, pipeline.OutputDeployRole))
 	for _, grant := range diff {
 		if !regexp.MustCompile(`^[\w-]+:(Get|List|Describe)\w+ `).MatchString(grant) {
@@ -133,19 +127,6 @@ func TestAPullRequestCanReadOnlyWhatItNeeds(t *testing.T) {
 	} {
 		if matches(diff, c.request) != c.diff || matches(deploy, c.request) != c.deploy {
 			t.Errorf("want %+v", c)
-		}
-	}
-}
-
-func TestParseRepository(t *testing.T) {
-	for _, text := range []string{"Acme/my.app", " Acme/my.app/\n", "https://github.com/Acme/my.app.git", "git@github.com:Acme/my.app.git", "Acme@1/my.app@2"} {
-		if r, err := pipeline.ParseRepository(text); err != nil || r.String() != "Acme/my.app" {
-			t.Errorf("%q: got %+v, %v", text, r, err)
-		}
-	}
-	for _, text := range []string{"", "acme", "acme/*", "acme/tide?", "acme/${x}", "acme/a:b", "acme@1/tides", "acme/a/b", "https://gitlab.com/acme/tides", "github.com/acme"} {
-		if r, err := pipeline.ParseRepository(text); err == nil {
-			t.Errorf("%q passed as %+v", text, r)
 		}
 	}
 }

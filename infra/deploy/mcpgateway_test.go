@@ -1,14 +1,14 @@
-package mcpgateway_test
+package deploy_test
 
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/aws/aws-cdk-go/awscdk/v2"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsecr"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awssns"
-	"github.com/aws/jsii-runtime-go"
 
 	"example.com/unicornrentals/infra/cdkgo"
 	"example.com/unicornrentals/infra/mcpgateway"
@@ -16,11 +16,8 @@ import (
 	"example.com/unicornrentals/internal/testkit/testenv"
 )
 
-type expect = map[string]string
-
 func TestTwoServersInATeamsOwnStack(t *testing.T) {
 	testenv.Tool(t, "node")
-	defer jsii.Close()
 	const topic = "arn:aws:sns:us-east-1:123456789012:on-call"
 	dir := t.TempDir()
 	testenv.Must(0, cdkgo.Synth(dir, func(app awscdk.App) {
@@ -73,4 +70,26 @@ func TestTwoServersInATeamsOwnStack(t *testing.T) {
 			seen[name] = true
 		}
 	}
+}
+
+// This is a CDK app as the first release's guide had one written. Never change it to make it build.
+func TestACDKAppOfTheFirstRelease(t *testing.T) {
+	testenv.Tool(t, "node")
+	dir := t.TempDir()
+	testenv.Must(0, cdkgo.Synth(dir, func(app awscdk.App) {
+		mcpgateway.NewRepository(cdkgo.NewStack(app, "images", "The images", "", ""), "tides")
+		server := mcpgateway.New(cdkgo.NewStack(app, "server", "The server", "", ""), "Server", mcpgateway.Props{
+			Name: "tides", ImageTag: strings.Repeat("a", 64), Target: "tides", Instructions: "Ask about tides.", AlarmEmail: "ops@example.com",
+			Environment: map[string]*string{"AWS_REGION": new("us-east-1"), "TOOL_PREFIX": new(mcpgateway.ToolPrefix("tides"))},
+		})
+		cdkgo.Allow(server.Role, new("arn:aws:sqs:us-east-1:123456789012:orders"), "sqs:SendMessage")
+	}))
+
+	a := cfntest.Load(t, dir)
+	cfntest.CheckGateway(t, a)
+	cfntest.CheckPinnedIDs(t, a, map[string]map[string]string{
+		"images": {"Repository22E53BBD": "ECR::Repository"},
+		"server": {"ServerguestGateway2236BD8F": "BedrockAgentCore::Gateway", "ServerRuntimeFBF1BE13": "BedrockAgentCore::Runtime"},
+	})
+	a.One(t, "BedrockAgentCore::Runtime").Expect(t, expect{"EnvironmentVariables.TOOL_PREFIX": "tides___"})
 }

@@ -1,15 +1,15 @@
-package userpool_test
+package deploy_test
 
 import (
 	"encoding/json"
 	"net/http"
-	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/aws/aws-cdk-go/awscdk/v2"
-	"github.com/aws/jsii-runtime-go"
+	"github.com/aws/aws-sdk-go-v2/config"
 	"github.com/coreos/go-oidc/v3/oidc"
 	"golang.org/x/oauth2"
 
@@ -21,24 +21,15 @@ import (
 	"example.com/unicornrentals/internal/testkit/testenv"
 )
 
-var (
-	scratch string
-	tides   = userpool.App{Name: "tides-dev", URL: "https://tides.example.com/mcp"}
-)
-
-func TestMain(m *testing.M) {
-	scratch = testenv.Must(os.MkdirTemp("", "userpool"))
-	defer os.RemoveAll(scratch)
-	defer jsii.Close()
-	m.Run()
-}
+var tidesApp = userpool.App{Name: "tides-dev", URL: "https://tides.example.com/mcp"}
 
 var newPool = cfntest.NewVariant(func() (string, error) {
-	return scratch, cdkgo.Synth(scratch, func(app awscdk.App) {
+	dir := filepath.Join(scratch, "pool")
+	return dir, cdkgo.Synth(dir, func(app awscdk.App) {
 		stack := cdkgo.NewStack(app, "users", "A test", cfntest.Account, cfntest.Region)
-		pool := userpool.New(stack, userpool.Props{Name: tides.Name, DomainPrefix: userpool.DomainPrefix("mcp", cfntest.Account, "aws-tides")})
+		pool := userpool.New(stack, userpool.Props{Name: tidesApp.Name, DomainPrefix: userpool.DomainPrefix("mcp", cfntest.Account, "aws-tides")})
 		userpool.AdmitHosts(stack, pool.UserPoolId(), userpool.Hosts{Name: "hosts", Patterns: userpool.HostPatterns})
-		userpool.AddApp(stack, pool.UserPoolId(), tides)
+		userpool.AddApp(stack, pool.UserPoolId(), tidesApp)
 	})
 })
 
@@ -51,7 +42,7 @@ func deployNewPool(t *testing.T) (service *cognitotest.Service, poolID string) {
 	return service, assembly.One(t, "Cognito::UserPool").CognitoID()
 }
 
-func TestTheTemplate(t *testing.T) {
+func TestANewPoolsTemplate(t *testing.T) {
 	a := newPool.Load(t)
 	for _, finding := range a.Findings(t) {
 		t.Error(finding)
@@ -92,12 +83,12 @@ func TestWhoCanSignIn(t *testing.T) {
 
 	const claude = "https://claude.ai/oauth/mcp-oauth-client-metadata"
 	for _, test := range []struct{ client, redirect, resource, refusal string }{
-		{claude, callback, tides.URL, ""},
-		{"https://claude.ai/oauth/claude-code-client-metadata", callback, tides.URL, ""},
-		{"https://chatgpt.com/oauth/Ab12Cd34/client.json", callback, tides.URL, ""},
-		{"https://chatgpt.com/oauth/client.json", callback, tides.URL, ""},
-		{"https://stranger.example.com/oauth/client.json", callback, tides.URL, "invalid_request"},
-		{claude, "https://stranger.example.com/callback", tides.URL, "redirect_mismatch"},
+		{claude, callback, tidesApp.URL, ""},
+		{"https://claude.ai/oauth/claude-code-client-metadata", callback, tidesApp.URL, ""},
+		{"https://chatgpt.com/oauth/Ab12Cd34/client.json", callback, tidesApp.URL, ""},
+		{"https://chatgpt.com/oauth/client.json", callback, tidesApp.URL, ""},
+		{"https://stranger.example.com/oauth/client.json", callback, tidesApp.URL, "invalid_request"},
+		{claude, "https://stranger.example.com/callback", tidesApp.URL, "redirect_mismatch"},
 		{claude, callback, "https://other.example.com/mcp", "invalid_grant"},
 	} {
 		err := signIn(test.client, test.redirect, test.resource)
@@ -111,7 +102,7 @@ func TestATrialGivesAToken(t *testing.T) {
 	service, poolID := deployNewPool(t)
 	issuer := service.StartLogin(poolID).Issuer
 	client := newPool.Load(t).One(t, "Cognito::UserPoolClient").CognitoID()
-	trial := testenv.Must(userpool.Discover(t.Context(), issuer)).NewTrial(client, tides.URL)
+	trial := testenv.Must(userpool.Discover(t.Context(), issuer)).NewTrial(client, tidesApp.URL)
 
 	code := testenv.Must(oidctest.Approve(t.Context(), trial.Link, "ann")).Query().Get("code")
 	reply, err := http.Post(trial.TokenURL, "application/x-www-form-urlencoded", strings.NewReader(trial.Form+"&code="+code))
@@ -121,7 +112,7 @@ func TestATrialGivesAToken(t *testing.T) {
 	defer reply.Body.Close()
 	var token oauth2.Token
 	testenv.Must(0, json.NewDecoder(reply.Body).Decode(&token))
-	verifier := testenv.Must(oidc.NewProvider(t.Context(), issuer)).Verifier(&oidc.Config{ClientID: tides.URL})
+	verifier := testenv.Must(oidc.NewProvider(t.Context(), issuer)).Verifier(&oidc.Config{ClientID: tidesApp.URL})
 	if _, err := verifier.Verify(t.Context(), token.AccessToken); err != nil {
 		t.Error(err)
 	}
@@ -147,18 +138,18 @@ func TestMissingForHosts(t *testing.T) {
 	}
 }
 
-func TestDelete(t *testing.T) {
+func TestDeletingAPool(t *testing.T) {
 	service, poolID := deployNewPool(t)
-	config := configFor(t, service)
-	if apps := testenv.Must(userpool.Apps(t.Context(), config, poolID)); !slices.Equal(apps, []string{tides.Name}) {
+	cfg := testenv.Must(config.LoadDefaultConfig(t.Context(), config.WithBaseEndpoint(service.URL)))
+	if apps := testenv.Must(userpool.Apps(t.Context(), cfg, poolID)); !slices.Equal(apps, []string{tidesApp.Name}) {
 		t.Errorf("the pool's Apps are %q", apps)
 	}
 	for range 2 {
-		if err := userpool.Delete(t.Context(), config, poolID); err != nil {
+		if err := userpool.Delete(t.Context(), cfg, poolID); err != nil {
 			t.Fatal(err)
 		}
 	}
-	if left := slices.Concat(service.Contents(poolID), testenv.Must(userpool.Apps(t.Context(), config, poolID))); len(left) > 0 {
+	if left := slices.Concat(service.Contents(poolID), testenv.Must(userpool.Apps(t.Context(), cfg, poolID))); len(left) > 0 {
 		t.Errorf("left: %q", left)
 	}
 }
