@@ -13,7 +13,7 @@ import (
 // build compiles the program in a folder as a deploy with the default settings does, and returns its path.
 func build(t testing.TB, folder, arch string, flags ...string) string {
 	program := filepath.Join(t.TempDir(), filepath.Base(folder))
-	asDeployed := []string{"build", "-trimpath", "-buildvcs=false", "-tags=lambda.norpc,noguardrail", "-ldflags=-s -w -buildid=", "-o", program}
+	asDeployed := []string{"build", "-trimpath", "-buildvcs=false", "-tags=lambda.norpc", "-ldflags=-s -w -buildid=", "-o", program}
 	cmd := command(t, "go", slices.Concat(asDeployed, flags, []string{"./" + folder})...)
 	cmd.Env = append(os.Environ(), "GOARCH="+arch, "CGO_ENABLED=0")
 	run(t, cmd)

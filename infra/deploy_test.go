@@ -259,7 +259,7 @@ func dryRun(t *testing.T, a *account) {
 }
 
 func buildTags(t *testing.T, a *account) {
-	for flags, want := range map[string]string{"--traces": "noguardrail traces", "--guardrail": ""} {
+	for flags, want := range map[string]string{"--traces": "traces", "--guardrail": ""} {
 		tools := a.tools.Toolchain(a.Account)
 		tools.Build = func(_ context.Context, options deploy.BuildOptions) (deploy.Artifacts, error) {
 			return deploy.Artifacts{}, fmt.Errorf("tags %v", options.Tags)

@@ -48,7 +48,6 @@ func newApp() deploy.App {
 			Usage: "serve the unicorns' pictures from CloudFront; with --pictures=false the widgets draw them",
 		}},
 		Calls:     r.calls,
-		BuildTags: r.buildTags,
 		Lambdas:   []string{servicePackage},
 		Resources: r.addResources,
 		Data: &deploy.Data{
@@ -67,13 +66,6 @@ func (r *rentals) calls() []string {
 		return []string{"lambda", "bedrock-runtime"}
 	}
 	return []string{"lambda"}
-}
-
-func (r *rentals) buildTags() []string {
-	if r.guardrail {
-		return nil
-	}
-	return []string{"noguardrail"}
 }
 
 // addResources adds the rental service's Lambda, and whatever the settings ask for.

@@ -12,6 +12,7 @@ import (
 
 	"example.com/unicornrentals/businesslambda"
 	"example.com/unicornrentals/mcpapp"
+	"example.com/unicornrentals/mcpapp/guardrail"
 	"example.com/unicornrentals/mcpapp/launch"
 	"example.com/unicornrentals/mcpapp/traces/awstrace"
 	"example.com/unicornrentals/mcpserver"
@@ -50,7 +51,7 @@ func newApp(env launch.Env) (*mcpapp.App, error) {
 		}
 	}
 	if id, version := os.Getenv("GUARDRAIL_ID"), os.Getenv("GUARDRAIL_VERSION"); id != "" || version != "" {
-		options.Guardrail, err = newGuardrail(aws, id, version)
+		options.Guardrail, err = guardrail.New(aws, id, version)
 		if err != nil {
 			return nil, err
 		}

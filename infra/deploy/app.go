@@ -53,8 +53,6 @@ type App struct {
 	// With --subnet, the deploy checks that each can be reached.
 	Calls func() []string
 
-	// BuildTags are the server's, by which it can leave out code that the settings do not need.
-	BuildTags func() []string
 	// Lambdas are more main packages to build, for [Stack.Code].
 	Lambdas []string
 	// Resources adds to the server's stack, environment and rights.

@@ -98,11 +98,8 @@ func (d *deployment) checkAccess(ctx context.Context, r *driver.Rollout) error {
 func (d *deployment) build(ctx context.Context, r *driver.Rollout) (image v1.Image, err error) {
 	// AgentCore's first platform version runs nothing but arm64.
 	options := BuildOptions{Root: d.flags.Root, Dir: r.Dir, Arch: "arm64"}
-	if d.app.BuildTags != nil {
-		options.Tags = d.app.BuildTags()
-	}
 	if d.settings.Traces {
-		options.Tags = append(options.Tags, "traces") // see mcpapp/launch
+		options.Tags = []string{"traces"} // see mcpapp/launch
 	}
 	d.artifacts, err = d.tools.Build(ctx, options)
 	return d.artifacts.Image, err
