@@ -89,7 +89,7 @@ func (l *List) reviewFile(server *config.Server, entry catalog.Entry) (artifact.
 		return artifact.File{}, err
 	}
 	for _, change := range changes {
-		if l.Pin && server.AllowsTool(change.Tool) {
+		if l.Pin && (change.IsOfInstructions() || server.AllowsTool(change.Tool)) {
 			return artifact.File{}, fmt.Errorf("%q %s, and would be held back; see `%s`", change.ID(), change.Summary(), l.Command("review"))
 		}
 	}
