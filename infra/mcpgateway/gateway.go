@@ -10,7 +10,6 @@ import (
 	"github.com/aws/jsii-runtime-go"
 
 	"example.com/unicornrentals/infra/firewall"
-	"example.com/unicornrentals/mcpapp"
 )
 
 // StatelessVersion is the first version of MCP that has no sessions. Through a Gateway, each request
@@ -145,10 +144,7 @@ func (s *Server) newTarget(scope constructs.Construct) agentcore.CfnGatewayTarge
 // https://docs.aws.amazon.com/bedrock-agentcore/latest/devguide/gateway-sessions.html.
 func passedHeaders(props Props) *agentcore.CfnGatewayTarget_MetadataConfigurationProperty {
 	passed := &agentcore.CfnGatewayTarget_MetadataConfigurationProperty{}
-	var toServer []string
-	if props.SignIn != nil {
-		toServer = append(toServer, mcpapp.TokenHeader)
-	}
+	toServer := customHeaders(props)
 	if !props.Sessions {
 		toServer = append(toServer, sessionHeader)
 		passed.AllowedResponseHeaders = jsii.Strings(sessionHeader)

@@ -47,6 +47,10 @@ type Props struct {
 	// Sessions has the Gateway tie a session to its user, so that the server can keep state in
 	// memory. It needs SignIn. Without it, several users' requests may reach one microVM.
 	Sessions bool
+	// Headers are set on each request, in place of any that the client sent. A deploy changes them at
+	// once, even for a microVM that keeps its old environment. They need InterceptorCode, and each
+	// name must start with X-Amzn-Bedrock-AgentCore-Runtime-Custom-.
+	Headers map[string]string
 
 	// Allowlist holds the only addresses that may call. With none, every address may.
 	Allowlist *firewall.Allowlist
@@ -116,8 +120,8 @@ func New(scope constructs.Construct, id string, props Props) *Server {
 		panic("mcpgateway: behind a FrontDoor, the Allowlist belongs in the proxy's firewall")
 	case props.Sessions && props.SignIn == nil:
 		panic("mcpgateway: Sessions needs SignIn")
-	case props.SignIn != nil && props.InterceptorCode == "":
-		panic("mcpgateway: SignIn needs InterceptorCode")
+	case len(customHeaders(props)) > 0 && props.InterceptorCode == "":
+		panic("mcpgateway: SignIn and Headers need InterceptorCode")
 	case len([]rune(props.Instructions)) > maxInstructions:
 		panic("mcpgateway: a Gateway takes at most 2,048 characters of Instructions")
 	}

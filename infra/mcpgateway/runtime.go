@@ -14,7 +14,6 @@ import (
 	"github.com/aws/jsii-runtime-go"
 
 	"example.com/unicornrentals/infra/cdkgo"
-	"example.com/unicornrentals/mcpapp"
 )
 
 // NewRepository adds the image repository for the server with the given name. It needs a stack
@@ -68,8 +67,8 @@ func (s *Server) addRuntime() awslogs.LogRetention {
 			IdleRuntimeSessionTimeout: awscdk.Duration_Minutes(new(idleMinutes(props))),
 		},
 	}
-	if props.SignIn != nil {
-		runtimeProps.RequestHeaderConfiguration = &agentcore.RequestHeaderConfiguration{AllowlistedHeaders: jsii.Strings(mcpapp.TokenHeader)}
+	if headers := customHeaders(props); len(headers) > 0 {
+		runtimeProps.RequestHeaderConfiguration = &agentcore.RequestHeaderConfiguration{AllowlistedHeaders: jsii.Strings(headers...)}
 	}
 	s.Runtime = agentcore.NewRuntime(scope, new("Runtime"), runtimeProps)
 	s.RuntimeARN = s.Runtime.AgentRuntimeArn()

@@ -26,6 +26,7 @@ type httpFlags struct {
 	signIn          signin.Config
 	groupsClaims    []string
 	gateway         bool
+	release         string
 }
 
 func addHTTPFlags(cmd *cobra.Command) *httpFlags {
@@ -37,6 +38,7 @@ func addHTTPFlags(cmd *cobra.Command) *httpFlags {
 	flags.StringSliceVar(&f.groupsClaims, "groups-claim", []string{"groups", "cognito:groups"}, "the `CLAIM` that holds a user's groups")
 	flags.StringVar(&f.publicURL, "public-url", "", "the `URL` at which users reach the proxy through a load balancer or tunnel")
 	flags.BoolVar(&f.gateway, "gateway", false, "run behind AgentCore Gateway, which keeps one tool list for everyone")
+	flags.StringVar(&f.release, "release", "", "with --gateway, serve nobody once the gateway names another `RELEASE` than this; a deploy sets it")
 	return f
 }
 
@@ -66,7 +68,8 @@ func (f *httpFlags) serve(ctx context.Context, p *proxy.Proxy, options *mcpapp.H
 	}
 	endpoint := host.NewEndpoint(p, options.BehindGateway)
 	answer := func(w http.ResponseWriter, r *http.Request, body []byte) {
-		endpoint.Serve(w, r.WithContext(f.identify(r.Context())), body)
+		ctx := proxy.CheckRelease(f.identify(r.Context()), f.release, r.Header)
+		endpoint.Serve(w, r.WithContext(ctx), body)
 	}
 	p.Index()
 	slog.Info("serving", "url", "http://"+listener.Addr().String()+mcpapp.Path)

@@ -2,14 +2,18 @@ package e2e
 
 import (
 	"context"
+	"crypto/rand"
 	"fmt"
 	"net"
 	"net/http"
+	"net/http/httputil"
+	"net/url"
 	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -25,6 +29,7 @@ import (
 	"example.com/unicornrentals/internal/testkit/oidctest"
 	"example.com/unicornrentals/internal/testkit/testenv"
 	"example.com/unicornrentals/mcpapp"
+	"example.com/unicornrentals/toolproxy/internal/proxy"
 )
 
 // A team has a provider, and a hosted proxy behind a gateway.
@@ -34,6 +39,7 @@ type team struct {
 	port     string // of the callback
 	proxy    hosted
 	gateway  *gatewaytest.Gateway
+	release  atomic.Pointer[release]
 }
 
 func newTeam(t *testing.T, options oidctest.Options) *team {
@@ -49,17 +55,38 @@ func newTeam(t *testing.T, options oidctest.Options) *team {
 	return &team{t: t, provider: oidctest.Start(t, &options), port: port}
 }
 
+// deploy starts a proxy, to which new sessions go. Earlier sessions stay with theirs, as with a microVM.
 func (m *team) deploy(cloud *setup) {
 	cloud.run(true, "index")
-	var url string
-	url, m.proxy = cloud.host("--gateway", "--issuer", m.provider.Issuer, "--client-id", "cli")
-	m.gateway = gatewaytest.Start(m.t, url, &gatewaytest.Options{
-		TargetName: "team", Streaming: true, Sessions: true, AllowedHeaders: []string{mcpapp.TokenHeader},
+	current := &release{id: rand.Text()}
+	var address string
+	address, m.proxy = cloud.host("--gateway", "--issuer", m.provider.Issuer, "--client-id", "cli", "--release", current.id)
+	current.microVM = httputil.NewSingleHostReverseProxy(testenv.Must(url.Parse(strings.TrimSuffix(address, "/mcp"))))
+	m.release.Store(current)
+	if m.gateway == nil {
+		m.startGateway()
+	}
+}
+
+type release struct {
+	id      string
+	microVM http.Handler
+}
+
+func (m *team) startGateway() {
+	var sessions sync.Map
+	runtime := listen(m.t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		microVM, _ := sessions.LoadOrStore(r.Header.Get("Mcp-Session-Id"), m.release.Load().microVM)
+		microVM.(http.Handler).ServeHTTP(w, r)
+	}))
+	m.gateway = gatewaytest.Start(m.t, runtime+"/mcp", &gatewaytest.Options{
+		TargetName: "team", Streaming: true, Sessions: true, AllowedHeaders: []string{mcpapp.TokenHeader, proxy.ReleaseHeader},
 		Authorizer: &gatewaytest.Authorizer{DiscoveryURL: m.provider.DiscoveryURL, AllowedClients: []string{"cli"}},
 		Interceptor: func(_ context.Context, event []byte) ([]byte, error) {
 			request := gjson.GetBytes(event, "mcp.gatewayRequest")
-			return fmt.Appendf(nil, `{"interceptorOutputVersion":"1.0","mcp":{"transformedGatewayRequest":{"headers":{%q:%q},"body":%s}}}`,
-				mcpapp.TokenHeader, strings.TrimPrefix(request.Get("headers.Authorization").Str, "Bearer "), request.Get("body").Raw), nil
+			token := strings.TrimPrefix(request.Get("headers.Authorization").Str, "Bearer ")
+			return fmt.Appendf(nil, `{"interceptorOutputVersion":"1.0","mcp":{"transformedGatewayRequest":{"headers":{%q:%q,%q:%q},"body":%s}}}`,
+				mcpapp.TokenHeader, token, proxy.ReleaseHeader, m.release.Load().id, request.Get("body").Raw), nil
 		},
 	})
 }
@@ -160,6 +187,32 @@ func TestWholeChainFromBrowserToCloud(t *testing.T) {
 	credentials := testenv.Must(developer.Credentials.Retrieve(t.Context()))
 	equal(t, "source, token and expiry", []any{credentials.Source, credentials.SessionToken != "", credentials.CanExpire}, []any{"ProcessProvider", true, true})
 	contains(t, *testenv.Must(sts.NewFromConfig(developer).GetCallerIdentity(t.Context(), nil)).Arn, "assumed-role/developer/ann")
+}
+
+func TestADeploysRulesHoldForSessionsUnderWay(t *testing.T) {
+	t.Parallel()
+	m := newTeam(t, oidctest.Options{})
+	allowing := func(pattern string) *setup {
+		return newSetup(t, object{"ops": stub{Tools: tools("restart", "wipe")}}, `"rules": [{"allow": ["`+pattern+`"]}]`)
+	}
+	before, laptop := allowing("ops/*"), m.laptop()
+	m.deploy(before)
+	testenv.Must(laptop.login(as(t, "ann"), m.flags("cli")...))
+	worker, searcher := laptop.agent("connect", m.gateway.URL), laptop.agent("connect", m.gateway.URL)
+	token := m.provider.Token("ann", "", oidctest.Claims{"client_id": "cli"})
+	other := signedInWith(t, m.gateway.URL, token, hostKind{version: legacy})
+	wipe := object{"name": "ops/wipe"}
+	succeeded(t, worker.call("ops/wipe", nil))
+	succeeded(t, other.direct("team___call_tool", wipe))
+	equal(t, "hits", searcher.search("wipe"), []string{"ops/wipe"})
+
+	m.deploy(allowing("ops/restart"))
+	refused(t, worker.call("ops/wipe", nil), "state is lost")
+	refused(t, worker.call("ops/wipe", nil), "There is no tool")
+	succeeded(t, worker.call("ops/restart", nil))
+	equal(t, "hits", searcher.search("wipe restart"), []string{"ops/restart"})
+	refused(t, other.direct("team___call_tool", wipe), "must reconnect")
+	equal(t, "calls under the old rules", before.stubs["ops"].Count("call"), 2)
 }
 
 func TestLoginRefusesAnotherSignInsAnswer(t *testing.T) {

@@ -1,8 +1,11 @@
 package main
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
 	"fmt"
 	"maps"
+	"strings"
 
 	"github.com/aws/aws-cdk-go/awscdk/v2"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsiam"
@@ -11,6 +14,7 @@ import (
 	"example.com/unicornrentals/infra/cdkgo"
 	"example.com/unicornrentals/infra/driver"
 	"example.com/unicornrentals/infra/mcpgateway"
+	"example.com/unicornrentals/toolproxy/internal/proxy"
 )
 
 const target = "team"
@@ -35,16 +39,18 @@ func synthStacks(release Release, assembly string) error {
 			provider.Issuer, provider.ClientID = newUserPool(stack(deployment.UserStack(), "the people who may sign in"), release)
 		}
 		driver.AddRepository(stack(deployment.ImageStack(), "the proxy's images"), string(deployment))
-		proxy := stack(deployment.ProxyStack(), "the Gateway, the proxy and the developer role")
-		newProxy(proxy, release, provider)
-		newDeveloperRole(proxy, provider, release.Settings.DeveloperPolicies)
-		cdkgo.Output(proxy, OutputClient, &provider.ClientID)
+		proxyStack := stack(deployment.ProxyStack(), "the Gateway, the proxy and the developer role")
+		newProxy(proxyStack, release, provider)
+		newDeveloperRole(proxyStack, provider, release.Settings.DeveloperPolicies)
+		cdkgo.Output(proxyStack, OutputClient, &provider.ClientID)
 	})
 }
 
 func newProxy(stack awscdk.Stack, release Release, provider Provider) {
 	settings, prefix := release.Settings, mcpgateway.ToolPrefix(target)
+	id := releaseID(release.ImageTag, provider.GroupsClaim, settings.Secret)
 	environment := map[string]*string{
+		"TOOLPROXY_RELEASE":      &id,
 		"TOOLPROXY_ISSUER":       &provider.Issuer,
 		"TOOLPROXY_CLIENT_ID":    &provider.ClientID,
 		"TOOLPROXY_AUDIENCE":     &provider.Audience,
@@ -60,6 +66,7 @@ func newProxy(stack awscdk.Stack, release Release, provider Provider) {
 		Instructions: fmt.Sprintf(instructions, prefix),
 		Streaming:    true,
 		Sessions:     true,
+		Headers:      map[string]string{proxy.ReleaseHeader: id},
 
 		InterceptorCode: release.Interceptor,
 		SignIn:          &mcpgateway.SignIn{Issuer: provider.Issuer, Audience: provider.Audience, ClientID: provider.ClientID},
@@ -79,6 +86,12 @@ func newProxy(stack awscdk.Stack, release Release, provider Provider) {
 		QueryString:   new(auditQuery),
 		LogGroupNames: &[]any{server.Log.LogGroupName()},
 	})
+}
+
+// releaseID is a digest of all that decides, within a microVM, what its user may do.
+func releaseID(parts ...string) string {
+	digest := sha256.Sum256([]byte(strings.Join(parts, "\n")))
+	return hex.EncodeToString(digest[:8])
 }
 
 func attach(role awsiam.Role, policies []string) {

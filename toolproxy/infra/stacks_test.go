@@ -20,6 +20,8 @@ import (
 	"example.com/unicornrentals/infra/testkit/cfntest"
 	"example.com/unicornrentals/infra/testkit/stagetest"
 	"example.com/unicornrentals/internal/testkit/testenv"
+	"example.com/unicornrentals/mcpapp"
+	"example.com/unicornrentals/toolproxy/internal/proxy"
 )
 
 type expect = map[string]string
@@ -59,6 +61,8 @@ func TestUpgradesKeepEveryReleasedResource(t *testing.T) {
 		"ServerMonitorRuntimeRefusals7ACC4291",
 		"ServersigninGateway43ED0E2F.ProtocolConfiguration",
 		"ServerRuntimeFBF1BE13.AgentRuntimeArtifact",
+		"ServerRuntimeFBF1BE13.EnvironmentVariables",
+		"ServerRuntimeFBF1BE13.RequestHeaderConfiguration",
 	)
 }
 
@@ -107,10 +111,27 @@ func TestTheGatewayStreamsAndKeepsSessions(t *testing.T) {
 	}
 }
 
+func TestTheInterceptorNamesTheReleaseToTheProxy(t *testing.T) {
+	a := shipped.Load(t)
+	runtime, interceptor := a.One(t, "BedrockAgentCore::Runtime"), a.One(t, "Lambda::Function", "Interceptor")
+	id := runtime.Text("EnvironmentVariables.TOOLPROXY_RELEASE")
+	if other := withCognito.Load(t).One(t, "BedrockAgentCore::Runtime").Text("EnvironmentVariables.TOOLPROXY_RELEASE"); id == other {
+		t.Errorf("two releases have the id %q", id)
+	}
+	interceptor.Expect(t, expect{"Environment.Variables.HEADERS": `{"` + proxy.ReleaseHeader + `":"` + id + `"}`})
+	if !a.After(interceptor, runtime) {
+		t.Error("if the Runtime's update failed, the interceptor would have shut out every session")
+	}
+	passed := proxy.ReleaseHeader + " " + mcpapp.TokenHeader
+	runtime.Expect(t, expect{"RequestHeaderConfiguration.RequestHeaderAllowlist": passed})
+	a.One(t, "BedrockAgentCore::GatewayTarget").Expect(t, expect{"MetadataConfiguration.AllowedRequestHeaders": passed})
+}
+
 func TestEachFlagReachesTheTemplate(t *testing.T) {
 	a := shipped.Load(t)
+	id := a.One(t, "BedrockAgentCore::Runtime").Text("EnvironmentVariables.TOOLPROXY_RELEASE")
 	a.One(t, "BedrockAgentCore::Runtime").Expect(t, expect{"EnvironmentVariables": "map[AWS_REGION:us-east-1 TOOLPROXY_AUDIENCE:api " +
-		"TOOLPROXY_CLIENT_ID:cli TOOLPROXY_GROUPS_CLAIM:roles TOOLPROXY_ISSUER:https://id.example.com/]"})
+		"TOOLPROXY_CLIENT_ID:cli TOOLPROXY_GROUPS_CLAIM:roles TOOLPROXY_ISSUER:https://id.example.com/ TOOLPROXY_RELEASE:" + id + "]"})
 	a.One(t, "BedrockAgentCore::Gateway").Expect(t, expect{
 		"AuthorizerConfiguration.CustomJWTAuthorizer": "map[AllowedAudience:[api] DiscoveryUrl:https://id.example.com/.well-known/openid-configuration]",
 	})

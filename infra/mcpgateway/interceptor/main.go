@@ -1,5 +1,7 @@
-// Interceptor is the Lambda that a Gateway calls with each request. It adds up to two headers, whose
-// names it takes from its environment. Nothing is logged: an event may hold a token.
+// Interceptor is the Lambda that a Gateway calls with each request. It adds the headers that its
+// environment names. Nothing is logged: an event may hold a token.
+//
+// HEADERS is a JSON object of headers to set as they are.
 //
 // TOKEN_HEADER gets the user's token, for the server to verify again. The Gateway signs its own
 // request to the Runtime, which takes up the Authorization header.
@@ -11,7 +13,10 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
+	"log"
+	"maps"
 	"os"
 	"strings"
 	"time"
@@ -38,16 +43,23 @@ type reply struct {
 }
 
 // An interceptor leaves out a header whose name is empty.
-type interceptor struct{ tokenHeader, sessionHeader, runtimeVersion string }
+type interceptor struct {
+	tokenHeader, sessionHeader, runtimeVersion string
+	headers                                    map[string]string
+}
 
 func main() {
-	i := interceptor{os.Getenv("TOKEN_HEADER"), os.Getenv("SESSION_HEADER"), os.Getenv("RUNTIME_VERSION")}
+	i := interceptor{tokenHeader: os.Getenv("TOKEN_HEADER"), sessionHeader: os.Getenv("SESSION_HEADER"), runtimeVersion: os.Getenv("RUNTIME_VERSION")}
+	if err := json.Unmarshal([]byte(cmp.Or(os.Getenv("HEADERS"), "{}")), &i.headers); err != nil {
+		log.Fatalf("HEADERS: %v", err)
+	}
 	lambda.Start(func(in event) (reply, error) { return i.forward(in.MCP.Request, time.Now()), nil })
 }
 
 func (i interceptor) forward(in request, now time.Time) reply {
 	out := reply{Version: "1.0"}
 	out.MCP.Request = request{Headers: map[string]string{}, Body: in.Body}
+	maps.Copy(out.MCP.Request.Headers, i.headers)
 
 	var token string
 	if i.tokenHeader != "" {

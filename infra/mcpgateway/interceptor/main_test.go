@@ -16,7 +16,7 @@ func TestWhoSharesAMicroVM(t *testing.T) {
 		}
 		return i.forward(in, noon.Add(after)).MCP.Request.Headers["Session"]
 	}
-	users, guests := interceptor{"X-Token", "Session", "1"}, interceptor{"", "Session", "1"}
+	users, guests := interceptor{"X-Token", "Session", "1", nil}, interceptor{"", "Session", "1", nil}
 	ann, guest := session(users, `{"sub": "ann", "aud": "a", "jti": 1}`, 0), session(guests, `{"sub": "ann"}`, 0)
 	if len(ann) < 33 || len(guest) < 33 { // the least that the Runtime takes
 		t.Fatalf("the ids are %q and %q", ann, guest)
@@ -26,12 +26,12 @@ func TestWhoSharesAMicroVM(t *testing.T) {
 		"another user has another":           session(users, `{"sub": "bob", "aud": "a"}`, 0) != ann,
 		"another audience has another":       session(users, `{"sub": "ann", "aud": "b"}`, 0) != ann,
 		"guests share, whatever they send":   session(guests, `{"sub": "bob"}`, 9*time.Minute) == guest,
-		"a deploy moves a user on":           session(interceptor{"X-Token", "Session", "2"}, `{"sub": "ann", "aud": "a"}`, 0) != ann,
-		"a deploy moves guests on":           session(interceptor{"", "Session", "2"}, "", 0) != guest,
+		"a deploy moves a user on":           session(interceptor{"X-Token", "Session", "2", nil}, `{"sub": "ann", "aud": "a"}`, 0) != ann,
+		"a deploy moves guests on":           session(interceptor{"", "Session", "2", nil}, "", 0) != guest,
 		"guests move on":                     session(guests, "", 10*time.Minute) != guest,
 		"a client keeps its own":             session(guests, "", 0, "session", "mine") == "",
 		"a stateless request gets none":      session(guests, "", 0, "MCP-Protocol-Version", "2026-07-28") == "",
-		"a Gateway with sessions gets none":  session(interceptor{"X-Token", "", ""}, `{"sub": "ann"}`, 0) == "",
+		"a Gateway with sessions gets none":  session(interceptor{"X-Token", "", "", nil}, `{"sub": "ann"}`, 0) == "",
 	} {
 		if !holds {
 			t.Errorf("it is false that %s", claim)
@@ -58,5 +58,13 @@ func TestForward(t *testing.T) {
 		if string(got) != want {
 			t.Errorf("with %s:\n got %s\nwant %s", headers, got, want)
 		}
+	}
+}
+
+func TestAClientCannotChooseAFixedHeader(t *testing.T) {
+	in := request{Headers: map[string]string{"X-Release": "forged"}}
+	out := interceptor{headers: map[string]string{"X-Release": "2"}}.forward(in, time.Now())
+	if got := out.MCP.Request.Headers["X-Release"]; got != "2" {
+		t.Errorf("got %q", got)
 	}
 }

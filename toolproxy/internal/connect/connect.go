@@ -109,6 +109,10 @@ func (r *Relay) Answer(ctx context.Context, request host.Request) (wire.Object, 
 		return wire.Object{}.WithRaw("tools", wire.Array(r.definitions(ctx, request.Client))), nil
 	case request.Method == "tools/call":
 		result, err := r.call(ctx, request)
+		if isOutdated(result) {
+			r.leaveMicroVM()
+			result, err = r.call(ctx, request)
+		}
 		if _, answered := errors.AsType[*jsonrpc.Error](err); err != nil && !answered {
 			return wire.ErrorResult(upstream.Explain("The team's proxy", err)), nil
 		}

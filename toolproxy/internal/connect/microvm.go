@@ -4,6 +4,9 @@ import (
 	"context"
 	"sync"
 	"time"
+
+	"example.com/unicornrentals/toolproxy/internal/proxy"
+	"example.com/unicornrentals/toolproxy/internal/wire"
 )
 
 // checkInterval is well within the 15 idle minutes after which AgentCore ends a microVM.
@@ -56,4 +59,17 @@ func (r *Relay) checkMicroVM(ctx context.Context, prefix string, maxAge time.Dur
 		instance = r.describeProxy(ctx, prefix).Instance
 	}
 	vm.instance, vm.checked = instance, time.Now().Round(0) // Round drops the monotonic clock
+}
+
+// isOutdated reports whether a result is the refusal of a microVM that a deploy has left behind.
+func isOutdated(result wire.Object) bool {
+	return result.Get("isError").Bool() && result.Get("content").Get("0.text").Str == proxy.Outdated
+}
+
+// leaveMicroVM ends the session, so that the next request starts one on the current release.
+func (r *Relay) leaveMicroVM() {
+	r.vm.mu.Lock()
+	defer r.vm.mu.Unlock()
+	r.remote.Stop()
+	r.vm.instance, r.vm.checked = "", time.Time{}
 }

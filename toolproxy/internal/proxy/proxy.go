@@ -93,6 +93,10 @@ func New(file *config.Config, options Options) *Proxy {
 
 // Answer implements [host.Backend].
 func (p *Proxy) Answer(ctx context.Context, request host.Request) (wire.Object, error) {
+	// Behind a gateway, the list of tools is the same under any rules.
+	if isOutdated(ctx) && request.Method != "tools/list" {
+		return refuseOutdated(request.Method)
+	}
 	p.catchUp() // so that no request is judged by rules that the file no longer has
 	c := p.caller(ctx, request.Client)
 	switch request.Method {
