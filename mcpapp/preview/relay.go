@@ -1,6 +1,7 @@
 package preview
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -15,6 +16,9 @@ import (
 
 // relayPath is where the page sends its MCP requests when the App is on another origin.
 const relayPath = "/mcp"
+
+// maxRequestBytes is far more than a host sends, so that the page can try an App's own limit.
+const maxRequestBytes = 32 << 20
 
 var errPlainHTTP = errors.New("a token is not sent over plain http beyond this machine; use https")
 
@@ -86,6 +90,15 @@ func forwardTo(server *url.URL, token string) http.Handler {
 			http.Error(w, "The preview stopped this request: "+errPlainHTTP.Error()+".", http.StatusBadRequest)
 			return
 		}
+		// net/http closes a request's body once the reply starts. If the proxy were still reading that
+		// body, it would take the error for a failed request, and cut the App's reply short.
+		body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxRequestBytes))
+		if err != nil {
+			http.Error(w, "The preview stopped this request: "+err.Error()+".", http.StatusBadRequest)
+			return
+		}
+		r.Body = io.NopCloser(bytes.NewReader(body))
+
 		// If the App's reply breaks off, the proxy drops the connection. A browser that has had no
 		// headers by then sends the request again, and a write would run twice.
 		defer func() { _ = http.NewResponseController(w).Flush() }()

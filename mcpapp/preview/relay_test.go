@@ -11,6 +11,7 @@ import (
 	"net/url"
 	"strings"
 	"testing"
+	"time"
 
 	"example.com/unicornrentals/mcpapp/preview"
 )
@@ -188,5 +189,45 @@ func TestAReplyThatBreaksOffStillGivesTheBrowserAResponse(t *testing.T) {
 	defer response.Body.Close()
 	if _, err := io.ReadAll(response.Body); !errors.Is(err, io.ErrUnexpectedEOF) {
 		t.Errorf("reading the body gave %v, want it to break off", err)
+	}
+}
+
+// lateEnd is the end of a request's body, as read by a goroutine that a busy machine has kept waiting.
+type lateEnd struct {
+	body    io.Reader
+	reached chan struct{}
+}
+
+func (l lateEnd) Read(p []byte) (int, error) {
+	time.Sleep(50 * time.Millisecond)
+	defer close(l.reached)
+	return l.body.Read(p)
+}
+
+func TestAReplyThatStartsAtOnceArrivesWhole(t *testing.T) {
+	endReached := make(chan struct{})
+	app := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		_, _ = io.Copy(w, r.Body)
+		_ = http.NewResponseController(w).Flush()
+		<-endReached
+		time.Sleep(20 * time.Millisecond)
+		fmt.Fprint(w, " and the rest")
+	}))
+	defer app.Close()
+	handler := mustRelay(t, app.URL, "")
+	relay := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		slow := r.Clone(r.Context())
+		slow.Body = io.NopCloser(io.MultiReader(io.LimitReader(r.Body, r.ContentLength), lateEnd{r.Body, endReached}))
+		handler.ServeHTTP(w, slow)
+	}))
+	defer relay.Close()
+
+	response, err := relay.Client().Post(relay.URL+"/mcp", "application/json", strings.NewReader("{}"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer response.Body.Close()
+	if got, err := io.ReadAll(response.Body); err != nil || string(got) != "{} and the rest" {
+		t.Errorf("got %q, %v", got, err)
 	}
 }
