@@ -56,11 +56,36 @@ func TestAStatusBecomesARefusalOrOurFault(t *testing.T) {
 	mustEqual(t, "StatusOf(nil)", service.StatusOf(nil), 0)
 }
 
+// A widget shows only the first line.
+func TestARefusalStartsWithALineForPeople(t *testing.T) {
+	for body, want := range map[string]string{
+		`{"message":"No such book.","code":"not_found"}`:               "No such book.",
+		"{\n  \"title\": \"Gone\",\n  \"detail\": \"It is\\nlost\"\n}": "It is lost",
+		`{"error":{"code":404,"message":"No caf\u00e9"}}`:              "No café",
+		`{"error":"invalid_id","error_description":"Too short"}`:       "Too short",
+		`{"errors":[{"message":"First"},{"message":"Second"}]}`:        "First",
+		`{"detail":[{"loc":["id"],"msg":"Field required"}]}`:           "Field required",
+		`{"message":" ","error":"Not here"}`:                           "Not here",
+		`{"code":7}`:                                                   "The service answered 404 Not Found.",
+		`[{"field":"id"}]`:                                             "The service answered 404 Not Found.",
+		"<?xml version=\"1.0\"?>\n<Error/>":                            "The service answered 404 Not Found.",
+		"No such book.\nTry another.":                                  "No such book.",
+		"[E12] No such book.":                                          "[E12] No such book.",
+	} {
+		rest := record(t, func(w http.ResponseWriter, _ *http.Request) { http.Error(w, body, http.StatusNotFound) })
+		_, err := newClient(t, service.Config{URL: rest.URL}).Send(t.Context(), http.MethodGet, "/", nil)
+		mustFail(t, err, body)
+		first, _, _ := strings.Cut(err.Error(), "\n")
+		mustEqual(t, body, first, want)
+	}
+}
+
 func TestARefusalIsShortText(t *testing.T) {
 	for body, want := range map[string]string{
-		"<!DOCTYPE html><title>nginx</title>": "The service answered 404",
-		strings.Repeat("é", 1<<20):            "éé… (cut short)",
-		"caf\xe9 is closed":                   "caf\ufffd is closed",
+		"<!DOCTYPE html><title>nginx</title>":             "The service answered 404",
+		strings.Repeat("é", 1<<20):                        "éé… (cut short)",
+		`{"message":"` + strings.Repeat("a", 9000) + `"}`: "aa… (cut short)",
+		"caf\xe9 is closed":                               "caf\ufffd is closed",
 	} {
 		rest := record(t, func(w http.ResponseWriter, _ *http.Request) {
 			w.WriteHeader(http.StatusNotFound)

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/tidwall/gjson"
+
 	"example.com/unicornrentals/mcpapp"
 )
 
@@ -19,7 +21,16 @@ const (
 	maxErrorBytes = 64 << 10
 	// maxReasonLength is how many characters of it a model is shown.
 	maxReasonLength = 2000
+	// maxMessageLength is how many characters of its message a widget is given.
+	maxMessageLength = 300
 )
+
+// messagePaths are where services put the message in a JSON error, the most specific first. "detail"
+// and "title" are those of https://www.rfc-editor.org/rfc/rfc9457#section-3.1.
+var messagePaths = []string{
+	"detail", "message", "Message", "error.message", "error_description", "errorMessage", "msg",
+	"errors.0.detail", "errors.0.message", "errors.0", "detail.0.msg", "error", "title",
+}
 
 // A statusError is a reply that was not a success.
 type statusError struct {
@@ -52,8 +63,7 @@ func newStatusError(resp *http.Response, sent *exchange) error {
 	case rejectsCredential(resp):
 		cause = fmt.Errorf("the service rejected the App's credential: %s", strings.TrimSpace(status+" "+resp.Header.Get("X-Amzn-Errortype")))
 	case code >= 400 && code <= 499 && !isTransportFault:
-		message := fmt.Sprintf("%s\nThe service answered %s. %s", reason(resp, sent.secrets), status, advice(resp))
-		cause = mcpapp.Refuse("%s", strings.TrimSpace(message))
+		cause = mcpapp.Refuse("%s", refusal(status, reason(resp, sent.secrets), advice(resp)))
 	default:
 		cause = fmt.Errorf("the service answered %s", status)
 		if target, err := resp.Location(); err == nil {
@@ -63,19 +73,56 @@ func newStatusError(resp *http.Response, sent *exchange) error {
 	return &statusError{status: code, cause: cause}
 }
 
-// reason returns the service's own words. JSON is passed on whole: services agree on no field for
-// the message, and a model reads any of them.
+// refusal words a 4xx. Its first line is for people, as a widget shows only that. The model also
+// gets the whole reason, since JSON or XML may hold more than a message, such as the field at fault.
+func refusal(status, reason, advice string) string {
+	answered := "The service answered " + status + "."
+	isForPrograms := strings.HasPrefix(reason, "{") || strings.HasPrefix(reason, "<") || (strings.HasPrefix(reason, "[") && gjson.Valid(reason))
+	message, shown := messageIn(reason), cutShort(reason, maxReasonLength)
+
+	var lines []string
+	switch {
+	case reason == "":
+		lines = []string{answered, advice}
+	case !isForPrograms:
+		lines = []string{shown, answered + " " + advice}
+	case message == "":
+		lines = []string{answered, shown, advice}
+	default:
+		lines = []string{cutShort(message, maxMessageLength), shown, answered + " " + advice}
+	}
+	return strings.TrimSpace(strings.Join(lines, "\n"))
+}
+
+// messageIn returns the message of a JSON error as one line, or "" if it finds none.
+func messageIn(reason string) string {
+	parsed := gjson.Parse(reason)
+	if !parsed.IsObject() {
+		return ""
+	}
+	for _, path := range messagePaths {
+		if words := strings.Fields(parsed.Get(path).Str); len(words) > 0 {
+			return strings.Join(words, " ")
+		}
+	}
+	return ""
+}
+
+func cutShort(text string, length int) string {
+	if utf8.RuneCountInString(text) > length {
+		return fmt.Sprintf("%.*s… (cut short)", length, text)
+	}
+	return text
+}
+
+// reason returns the service's own words.
 func reason(resp *http.Response, secrets secrets) string {
 	body, _ := io.ReadAll(io.LimitReader(resp.Body, maxErrorBytes)) // the status stands, whatever is missing
 	mediaType, _, _ := mime.ParseMediaType(resp.Header.Get("Content-Type"))
 	if mediaType == "text/html" && strings.HasPrefix(strings.TrimSpace(string(body)), "<") {
 		return "" // a web server's error page adds nothing to the status
 	}
-	text := strings.TrimSpace(strings.ToValidUTF8(string(secrets.redact(body, minSecret)), "\ufffd"))
-	if utf8.RuneCountInString(text) > maxReasonLength {
-		return fmt.Sprintf("%.*s… (cut short)", maxReasonLength, text)
-	}
-	return text
+	return strings.TrimSpace(strings.ToValidUTF8(string(secrets.redact(body, minSecret)), "\ufffd"))
 }
 
 // advice says what a model can do next, where the status tells.
