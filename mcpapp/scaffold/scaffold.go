@@ -186,9 +186,7 @@ func (p *project) report(w io.Writer, dir string) {
 			fmt.Fprintln(w, sentence)
 		}
 		fmt.Fprintf(w, "Created %s in %s, with these tools:\n\n", p.Name, dir)
-		for _, tool := range p.Service.Summaries {
-			fmt.Fprintf(w, "  %s\n", tool.Name)
-		}
+		p.Service.listTools(w)
 		if p.Service.copied > 1 {
 			fmt.Fprintf(w, "\nThe document and its parts, %d files in all, are copied to its openapi folder.\n", p.Service.copied)
 		}

@@ -2,11 +2,13 @@ package scaffold
 
 import (
 	"fmt"
+	"io"
 	"maps"
 	"net/url"
 	"path/filepath"
 	"strconv"
 	"strings"
+	"text/tabwriter"
 
 	"example.com/unicornrentals/mcpapp/scaffold/internal/openapi"
 	"example.com/unicornrentals/mcpapp/scaffold/internal/render"
@@ -70,6 +72,17 @@ func (p *project) addService(files *render.Batch, options Options) error {
 	}
 	files.Files[recordFile] = recordOf(code.Tools).text()
 	return nil
+}
+
+// listTools shows each tool's effect, as that is a guess which only the service's owner can check.
+func (s *serviceProject) listTools(w io.Writer) {
+	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	for _, tool := range s.Summaries {
+		fmt.Fprintf(table, "  %s\t%s\t%s\n", tool.Name, tool.Effect, tool.Endpoint)
+	}
+	_ = table.Flush() // as with the rest of the report, the module stands if this is not seen
+	fmt.Fprintln(w, "\nHosts go by the second column when they decide whether to ask the user. If one is wrong,\n"+
+		"as for a POST that only searches, set its Effect in the tool's file.")
 }
 
 // copyDocument puts the document's files in the module's openapi folder, so that go generate

@@ -30,6 +30,7 @@ func TestAnAppFromADocument(t *testing.T) {
 		`list_books: The parameter "anything" is left out`,
 		"3 files in all, are copied",
 		"set SERVICE_CREDENTIAL")
+	wantAll(t, strings.Join(strings.Fields(output), " "), "list_books Reads GET /books", "set its Effect")
 	files := readTree(t, dir)
 	wantAll(t, files["README.md"], "https://eu.library.example/v1", "the X-Api-Key header")
 	wantAll(t, files["tools/list_books.go"], "views.Table()")
@@ -63,7 +64,7 @@ func TestAnAppFromADocument(t *testing.T) {
 			writeFile(t, dir, step[1], step[2])
 		}
 		mustRun(t, dir, "go", "generate", "./widgets")
-		mustRun(t, dir, "go", "vet", "./widgets")
+		wantAll(t, mustRun(t, dir, "go", "test", "-v", "./widgets"), "PASS: TestThePagesAreBuiltFromTheirSource")
 		wantAll(t, readTree(t, dir)["widgets/built/result.html"], "JSON.stringify")
 	})
 	t.Run("has a deploy that compiles", func(t *testing.T) { mustRun(t, filepath.Join(dir, "infra"), "go", "vet", ".") })

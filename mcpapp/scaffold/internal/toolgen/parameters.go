@@ -34,18 +34,33 @@ var clientHeaders = []string{
 // https://www.rfc-editor.org/rfc/rfc9110#section-5.5 and https://www.rfc-editor.org/rfc/rfc6265#section-4.1.1.
 var safeText = map[string]string{"header": `^[^\x00-\x1f\x7f]*$`, "cookie": `^[ !#-:<-\[\]-~]*$`}
 
+// routerPlaceholder is a parameter as Express or Flask writes one: /:id, /<id> or /<int:id>.
+var routerPlaceholder = regexp.MustCompile(`/(?::(\w+)|<(?:\w+:)?(\w+)>)`)
+
+// withBraces corrects a path that was copied from a router. It goes by the declared parameters, as a
+// real path may have a colon too.
+func withBraces(path string, declared []openapi.Parameter) string {
+	return routerPlaceholder.ReplaceAllStringFunc(path, func(text string) string {
+		name := routerPlaceholder.ReplaceAllString(text, "$1$2")
+		if slices.ContainsFunc(declared, func(p openapi.Parameter) bool { return p.In == "path" && p.Name == name }) {
+			return "/{" + name + "}"
+		}
+		return text
+	})
+}
+
 // chooseParameters puts those of the path first, in the path's order.
-func (r *request) chooseParameters(op *openapi.Operation, signature *openapi.Signature, schemes []openapi.SecurityScheme) error {
-	bare := placeholder.ReplaceAllString(op.Path, "x")
+func (r *request) chooseParameters(signature *openapi.Signature, schemes []openapi.SecurityScheme) error {
+	bare := placeholder.ReplaceAllString(r.path, "x")
 	if _, err := url.Parse("/" + strings.TrimLeft(bare, "/")); err != nil || strings.ContainsAny(bare, "{}\"`\\") {
 		return skip("its path is not that of a URL")
 	}
-	if _, query, _ := strings.Cut(op.Path, "?"); placeholder.MatchString(query) {
+	if _, query, _ := strings.Cut(r.path, "?"); placeholder.MatchString(query) {
 		return skip("its path has a parameter after a question mark; the document should declare that in the query")
 	}
 
 	var parameters []openapi.Parameter
-	for _, match := range placeholder.FindAllStringSubmatch(op.Path, -1) {
+	for _, match := range placeholder.FindAllStringSubmatch(r.path, -1) {
 		name := match[1]
 		isNamed := func(p openapi.Parameter) bool { return p.In == "path" && p.Name == name }
 		p := openapi.Parameter{Name: name, In: "path", Required: true, Schema: &openapi.Schema{}} // if it is not declared
@@ -166,13 +181,13 @@ var clientLocals = strings.Fields(`accept body bodyReader bodyStr buf bytes c co
 // numberedLocal matches those that they number.
 var numberedLocal = regexp.MustCompile(`^(pathParam|pathParamBuf|headerParam|cookieParam|cookie)\d+$`)
 
-func (t *tool) addParameters(types *typeSet, parameters []openapi.Parameter) {
+func (t *tool) addParameters(types *typeSet, r *request) {
 	// A path may end in a fragment, by which a document lists several operations at one address.
-	path, _, _ := strings.Cut("/"+strings.TrimPrefix(t.op.Path, "/"), "#")
+	path, _, _ := strings.Cut("/"+strings.TrimPrefix(r.path, "/"), "#")
 	variableOf, sampleOf := map[string]string{}, map[string]string{}
 	variables, paramsFields := newNameSet(clientLocals...), nameSet{}
 	var settings []string
-	for _, p := range parameters {
+	for _, p := range r.parameters {
 		u := inParameter
 		if p.AsJSON {
 			u = inJSON

@@ -59,6 +59,7 @@ func skip(format string, args ...any) error { return &skipError{fmt.Sprintf(form
 type request struct {
 	op           *openapi.Operation
 	method       string // the client's
+	path         string // with each parameter in braces
 	replies      []openapi.Content
 	parameters   []openapi.Parameter
 	body         *openapi.Content
@@ -74,8 +75,8 @@ func (g *generator) plan(op *openapi.Operation) (*request, error) {
 	if op.Method == http.MethodTrace {
 		return nil, skip("a TRACE would show the App's credential to the caller")
 	}
-	r := &request{op: op, replies: signature.Replies}
-	if err := r.chooseParameters(op, signature, g.schemes); err != nil {
+	r := &request{op: op, path: withBraces(op.Path, signature.Parameters), replies: signature.Replies}
+	if err := r.chooseParameters(signature, g.schemes); err != nil {
 		return nil, err
 	}
 	return r, r.chooseBody(op, signature)
@@ -95,7 +96,7 @@ func (g *generator) newTool(r *request) *tool {
 		sample:        map[string]any{},
 	}
 	t.Effect, t.Idempotent = effectOf(op)
-	t.addParameters(g.types, r.parameters)
+	t.addParameters(g.types, r)
 	forms := ""
 	if r.body != nil {
 		forms = t.addBody(g.types, *r.body, r.bodyRequired)
@@ -111,7 +112,7 @@ func (g *generator) newTool(r *request) *tool {
 }
 
 // effectOf goes by what HTTP promises of a method (https://www.rfc-editor.org/rfc/rfc9110#section-9.2),
-// unless the operation's name says that it does more. Hosts may run a tool that only reads or adds
+// unless the operation says that it does more. Hosts may run a tool that only reads or adds
 // without asking the user, and mcpapp check calls one that only reads.
 func effectOf(op *openapi.Operation) (effect string, idempotent bool) {
 	name := nameWords(op)
@@ -123,7 +124,7 @@ func effectOf(op *openapi.Operation) (effect string, idempotent bool) {
 			return "Reads", false // the framework takes every read to be idempotent
 		}
 	case http.MethodPost:
-		if !saysItChanges {
+		if !saysItChanges && !slices.ContainsFunc(words(op.Summary), isChangingVerb) {
 			return "Adds", false
 		}
 	case http.MethodPut, http.MethodDelete:
@@ -134,7 +135,7 @@ func effectOf(op *openapi.Operation) (effect string, idempotent bool) {
 
 var (
 	isChangingVerb = regexp.MustCompile(`^(abort|archive|cancel|clear|close|delete|destroy|disable|drop|edit|erase|kill|logout|modify|` +
-		`overwrite|prune|purge|remove|rename|replace|reset|restore|revoke|set|stop|swap|terminate|truncate|uninstall|update|wipe)$`).MatchString
+		`overwrite|prune|purge|remove|rename|replace|reset|restore|revoke|set|stop|swap|terminate|truncate|uninstall|update|upsert|wipe)$`).MatchString
 	isReadingVerb = regexp.MustCompile(`^(check|describe|download|fetch|find|get|info|list|read|retrieve|search|show|status|view)$`).MatchString
 )
 

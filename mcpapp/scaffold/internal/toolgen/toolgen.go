@@ -8,6 +8,7 @@ import (
 	"embed"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -41,7 +42,7 @@ type Code struct {
 }
 
 // A Summary is a tool in a line.
-type Summary struct{ Name, Endpoint, Path string }
+type Summary struct{ Name, Effect, Endpoint, Path string }
 
 type generator struct {
 	schemes   []openapi.SecurityScheme
@@ -96,6 +97,7 @@ func Generate(document *openapi.Document, options Options) (*Code, error) {
 
 func (g *generator) addTools(operations []*openapi.Operation) (skipped []string, err error) {
 	var requests []*request
+	toolsByMistake := map[string][]string{}
 	for _, op := range operations {
 		name := g.toolNames[op]
 		r, err := g.plan(op)
@@ -105,7 +107,7 @@ func (g *generator) addTools(operations []*openapi.Operation) (skipped []string,
 		case isRemote || isSkipped:
 			skipped = append(skipped, fmt.Sprintf("%s (%s) is skipped: %v.", name, prose(op.String(), maxFieldDescription), err))
 		case err != nil:
-			return nil, fmt.Errorf("%w\nThat is part of %s. Mend it, or choose other operations with --operations or --tags", err, name)
+			toolsByMistake[err.Error()] = append(toolsByMistake[err.Error()], name)
 		default:
 			// Methods are named before any type is, since oapi-codegen derives fixed type names from them.
 			r.method = g.takeMethod(exportedName(name))
@@ -115,10 +117,22 @@ func (g *generator) addTools(operations []*openapi.Operation) (skipped []string,
 			}
 		}
 	}
+	if len(toolsByMistake) > 0 {
+		return nil, describeMistakes(toolsByMistake)
+	}
 	for _, r := range requests {
 		g.tools = append(g.tools, g.newTool(r))
 	}
 	return skipped, nil
+}
+
+// describeMistakes names each mistake once, though several operations may share the part that has it.
+func describeMistakes(toolsByMistake map[string][]string) error {
+	var text strings.Builder
+	for _, mistake := range slices.Sorted(maps.Keys(toolsByMistake)) {
+		fmt.Fprintf(&text, "%s\n  That is part of %s.\n", mistake, strings.Join(toolsByMistake[mistake], ", "))
+	}
+	return fmt.Errorf("%sMend the document, or choose other operations with --operations or --tags", &text)
 }
 
 //go:embed templates
@@ -154,7 +168,7 @@ func (g *generator) write(code *Code, options Options) error {
 	for _, data.Tool = range g.tools {
 		path := "tools/" + data.Tool.File
 		tools.Add(path, "tool.go", data)
-		code.Summaries = append(code.Summaries, Summary{data.Tool.Name, data.Tool.Endpoint(), path})
+		code.Summaries = append(code.Summaries, Summary{data.Tool.Name, data.Tool.Effect, data.Tool.Endpoint(), path})
 	}
 	for name, source := range tools.Files {
 		tools.Files[name] = suppressMisspell(source)

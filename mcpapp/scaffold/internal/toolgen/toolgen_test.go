@@ -12,7 +12,7 @@ import (
 	"example.com/unicornrentals/mcpapp/scaffold/internal/openapi"
 )
 
-func generate(t *testing.T, text string, options Options) *Code {
+func open(t *testing.T, text string) *openapi.Document {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "api.yaml")
 	if err := os.WriteFile(path, []byte("openapi: 3.0.0\n"+text), 0o600); err != nil {
@@ -22,8 +22,13 @@ func generate(t *testing.T, text string, options Options) *Code {
 	if err != nil {
 		t.Fatal(err)
 	}
+	return document
+}
+
+func generate(t *testing.T, text string, options Options) *Code {
+	t.Helper()
 	options.Module, options.Framework = "team.example/app", "team.example/framework"
-	code, err := Generate(document, options)
+	code, err := Generate(open(t, text), options)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -71,12 +76,46 @@ func TestAnOperationThatSaysItDestroysIsAChange(t *testing.T) {
   /b/cancel: {post: {}}
   /c: {post: {operationId: createPreset}}
   /d: {get: {operationId: auth.revoke}}
-  /e: {get: {operationId: repoGetArchive}}`, Options{})
+  /e: {get: {operationId: repoGetArchive}}
+  /f: {post: {operationId: addRows, summary: Add or replace rows}}
+  /g: {post: {operationId: upsertRow}}
+  /h: {get: {operationId: rows, summary: The rows to delete}}`, Options{})
 	for name, want := range map[string]string{
 		"delete_by_filter": "Changes", "post_b_cancel": "Changes", "create_preset": "Adds", "auth_revoke": "Changes", "repo_get_archive": "Reads",
+		"add_rows": "Changes", "upsert_row": "Changes", "rows": "Reads",
 	} {
 		if source := string(code.Tools["tools/"+name+".go"]); !strings.Contains(source, "mcpapp."+want+",") {
 			t.Errorf("%s: want %s in %s", name, want, source)
+		}
+	}
+}
+
+func TestAPathMayNameItsParametersAsARouterDoes(t *testing.T) {
+	for path, want := range map[string]string{
+		"/tasks/:id":         "/tasks/1",
+		"/tasks/:id.json":    "/tasks/1.json",
+		"/tasks/<id>/log":    "/tasks/1/log",
+		"/tasks/<int:id>":    "/tasks/1",
+		"/tasks/{id}:id":     "/tasks/1:id",
+		"/tasks/:identities": "/tasks/:identities",
+	} {
+		code := generate(t, fmt.Sprintf("paths: {%q: {get: {parameters: [{name: id, in: path, schema: {type: integer}}]}}}", path), Options{})
+		if test := string(code.Tools["tools/tools_test.go"]); !strings.Contains(test, `"GET `+want+`"`) {
+			t.Errorf("%s: want a request for %s in %s", path, want, test)
+		}
+	}
+}
+
+func TestEachOperationsMistakeIsNamedInOneRun(t *testing.T) {
+	_, err := Generate(open(t, `paths:
+  /a: {get: {parameters: [$ref: '#/shared']}}
+  /b: {get: {parameters: [$ref: '#/missing']}}
+  /c: {get: {parameters: [$ref: '#/shared']}}
+  /d: {get: {}}
+shared: {in: query}`), Options{})
+	for _, want := range []string{"api.yaml:7: a parameter must have a name", "part of get_a, get_c.", `api.yaml:4: the reference "#/missing"`, "part of get_b."} {
+		if strings.Count(fmt.Sprint(err), want) != 1 {
+			t.Errorf("want %q once in: %v", want, err)
 		}
 	}
 }
