@@ -29,6 +29,13 @@ async function open(t, query, options) {
   };
 }
 
+test("a tool that the URL names is in sight in a long list", async (t) => {
+  const { page } = await open(t, { tool: "for-models" }, { viewport: { width: 1440, height: 300 } });
+  const list = await page.locator(".tools:has([aria-pressed=true])").boundingBox();
+  const chosen = await page.locator(".tools [aria-pressed=true]").boundingBox();
+  assert.ok(chosen.y >= list.y && chosen.y + chosen.height <= list.y + list.height + 1);
+});
+
 test("the form sends text, numbers, choices and JSON with their types", async (t) => {
   const { page, app, field, call, send } = await open(t, { tool: "echo" });
   await page.getByText("<u>Any</u> text").waitFor();

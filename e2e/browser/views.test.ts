@@ -71,6 +71,11 @@ test("a dictionary is a table, with a column for its keys", async () => {
   assert.deepEqual(await view.fields(), { Age: "3" });
 });
 
+test("a few columns keep their order, but one that names the row comes first", async () => {
+  const view = await show([{ genres: ["Drama"], score: 7, title: "Carol", year: 2015 }, { title: "Pi" }]);
+  assert.deepEqual(await view.headers(), ["Title", "Genres", "Score", "Year"]);
+});
+
 test("of forty columns the telling ones come first, and the rest are within reach", async () => {
   const view = await show({ items: tickets });
   assert.deepEqual((await view.headers()).slice(0, 5), ["Title", "Number", "State", "Created at", "User · Login"]);

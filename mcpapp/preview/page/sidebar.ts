@@ -61,6 +61,14 @@ export class Sidebar {
     this.#editor = editor;
     this.#editorSlot.replaceChildren(editor.element);
     editor.remember();
+    this.#scrollToChosen();
+  }
+
+  /** Only the list names the chosen tool. `scrollIntoView` would also move a narrow page away from the widget. */
+  #scrollToChosen(): void {
+    const list = this.#list.getBoundingClientRect();
+    const chosen = this.#list.querySelector("[aria-pressed=true]")?.getBoundingClientRect() ?? list;
+    this.#list.scrollTop += Math.min(chosen.top - list.top, Math.max(0, chosen.bottom - list.bottom));
   }
 
   #submit(editor: Editor): void {

@@ -39,13 +39,17 @@ interface Field {
 
 export function findColumns(rows: Json[]): Columns {
   const fields = surveyFields(rows);
-  const ranked = rank(fields, rows.length);
-  // A few columns stay in the service's own order.
-  const chosen = fields.length <= mainCount ? fields : ranked;
+  const chosen = fields.length <= mainCount ? nameFirst(fields) : rank(fields, rows.length);
   const main = new Set(chosen);
   const all = [...chosen, ...fields.filter((field) => !main.has(field))].slice(0, mostColumns).map(toColumn);
   spellOutClashes(all);
   return { main: all.slice(0, chosen.length), all };
+}
+
+/** A few columns stay in the service's own order, but the first opens its row, and so should name it. */
+function nameFirst(fields: Field[]): Field[] {
+  const name = fields.find((field) => ["title", "id"].includes(rate(field, 1).kind));
+  return name ? [...new Set([name, ...fields])] : fields;
 }
 
 /** Lists the paths that lead to values, in the order in which they first appear. */
