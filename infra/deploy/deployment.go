@@ -56,10 +56,11 @@ func (d *deployment) describe() *driver.Deployment {
 			{Name: "Allow ChatGPT's addresses", Run: d.allowChatGPT},
 			{Name: "Remove the old domain's certificate and firewall", Run: d.removeEdge, If: d.edgeIsObsolete},
 		}, d.cognitoAfterServer()),
-		AfterRefresh: []driver.Step{d.tryStep("", false)},
-		Obsolete:     d.obsoleteStacks,
-		Summary:      d.printSummary,
-		PlanDestroy:  d.planDestroy,
+		AfterRefresh:  []driver.Step{d.tryStep("", false)},
+		Obsolete:      d.obsoleteStacks,
+		Summary:       d.printSummary,
+		DryRunSummary: d.printDryRunSummary,
+		PlanDestroy:   d.planDestroy,
 	}
 }
 

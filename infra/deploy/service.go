@@ -27,6 +27,13 @@ func (s Settings) checkServiceURL() error {
 	return nil
 }
 
+// printDryRunSummary names the one setting that a dry run does without, and a deploy does not.
+func (d *deployment) printDryRunSummary(r *driver.Rollout) {
+	if d.app.Service && d.settings.ServiceURL == "" {
+		r.Console.Printf("These templates have no SERVICE_URL. A deploy needs --service-url, unless the stage has saved one.")
+	}
+}
+
 // warnOfPlainHTTP asks once about an http service whose name does not show that it is private. A
 // subnet with NAT reaches the internet too, and the deploy cannot see the VPC's own DNS.
 func (d *deployment) warnOfPlainHTTP(r *driver.Rollout) {

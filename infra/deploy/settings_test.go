@@ -49,9 +49,10 @@ func flagsChangeSettings(t *testing.T, a *account) {
 	}
 }
 
-func badFlags(_ *testing.T, a *account) {
+func badFlags(t *testing.T, a *account) {
 	a.app.Service = true
 	a.refuses(nil, "give --service-url")
+	a.Succeeds(a.run("--dry-run", "--out", t.TempDir()), "A deploy needs --service-url")
 	a.save(`{"service_url": "https://api.example.com",` + email + allow + signIn + "}")
 	var tooMany []string
 	for i := range 60 {
