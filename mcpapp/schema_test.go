@@ -164,6 +164,40 @@ func TestNumbersAreChosenByTheirExactValue(t *testing.T) {
 	}
 }
 
+func TestAWholeNumberIsNeverRounded(t *testing.T) {
+	type numbers struct {
+		Wide   float64 `json:"wide,omitempty"`
+		Narrow float32 `json:"narrow,omitempty"`
+		Any    any     `json:"any,omitempty"`
+	}
+	client := apptest.Start(t, appWith(echo[numbers]()), nil).Guest()
+	for sent, want := range map[string]string{
+		`{"wide":9007199254740993}`:            "wide has too many digits: it would be rounded to 9007199254740992.",
+		`{"narrow":16777217}`:                  "narrow has too many digits: it would be rounded to 16777216.",
+		`{"any":{"ids":[1,9007199254740993]}}`: "any holds a number that has too many digits, or is out of range.",
+		`{"wide":100000000000000000000000}`:    `{"wide":1e+23}`,
+		`{"wide":0.12345678901234567890}`:      `{"wide":0.12345678901234568}`,
+		`{"narrow":0.1,"any":[-0,12]}`:         `{"narrow":0.1,"any":[-0,12]}`,
+	} {
+		if got := client.Try("echo", json.RawMessage(sent)).Text; got != want {
+			t.Errorf("%s\n got %s\nwant %s", sent, got, want)
+		}
+	}
+}
+
+// A label is a name, or a list of ids.
+type label struct{ json.RawMessage }
+
+func (label) JSONSchema() *jsonschema.Schema {
+	return &jsonschema.Schema{AnyOf: []*jsonschema.Schema{{Type: "string"}, {Type: "array", Items: &jsonschema.Schema{Type: "integer"}}}}
+}
+
+func TestARefusalNamesTheAlternatives(t *testing.T) {
+	client := apptest.Start(t, appWith(echo[struct{ Label label }]()), nil).Guest()
+	client.Call("echo", apptest.Args{"Label": []int{1}})
+	mustHave(t, client.Try("echo", apptest.Args{"Label": true}).Text, "Label must be text; or a list, each a whole number.")
+}
+
 func TestFormats(t *testing.T) {
 	type formats struct {
 		Time     string `json:"time,omitempty" format:"time"`

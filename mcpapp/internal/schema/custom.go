@@ -3,14 +3,12 @@ package schema
 import (
 	"encoding"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"log/slog"
 	"math/big"
 	"reflect"
 	"runtime"
 	"slices"
-	"strconv"
 	"time"
 )
 
@@ -143,36 +141,6 @@ func (d *deriver) mustDecode(n *node, t reflect.Type) {
 		}
 		return nil
 	})
-}
-
-// fitsNumber returns a check that a number is within the range of t.
-func fitsNumber(t reflect.Type) func(value any) error {
-	zero := reflect.Zero(t)
-	return func(value any) (err error) {
-		switch text := string(value.(json.Number)); {
-		case zero.CanInt():
-			_, err = strconv.ParseInt(text, 10, t.Bits())
-		case zero.CanUint():
-			_, err = strconv.ParseUint(text, 10, t.Bits())
-		default:
-			_, err = strconv.ParseFloat(text, t.Bits())
-		}
-		if err != nil {
-			return errors.New("is out of range: send a number that is nearer to zero")
-		}
-		return nil
-	}
-}
-
-// fitsKey returns a check that a name can be a key of type t.
-func fitsKey(t reflect.Type) func(value any) error {
-	set := reflect.MapOf(t, reflect.TypeFor[bool]())
-	return func(name any) error {
-		if convert(map[string]bool{name.(string): true}, reflect.New(set).Interface()) != nil {
-			return errors.New("is out of range, or not in the form that the description gives")
-		}
-		return nil
-	}
 }
 
 // needsAddress reports whether t holds a value that encodes itself only through a pointer.

@@ -117,7 +117,11 @@ func (d *deriver) nonNull(t reflect.Type) (*node, error) {
 	case t.Kind() == reflect.Interface && d.isInput && t.NumMethod() > 0:
 		return nil, fmt.Errorf("JSON cannot be read into the interface %v", t)
 	case t.Kind() == reflect.Interface:
-		return anyValue(), nil
+		n := anyValue()
+		if d.isInput {
+			d.addCheck(n, fitsAny)
+		}
+		return n, nil
 	case t.Name() == "":
 		return d.composite(t)
 	}

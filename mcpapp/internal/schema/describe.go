@@ -18,6 +18,8 @@ func describe(n *node) string {
 		return "one of " + strings.Join(choices, ", ")
 	}
 	switch typeOf(n) {
+	case "null":
+		return "null"
 	case "boolean":
 		return "true or false"
 	case "integer":

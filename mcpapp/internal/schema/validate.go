@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -47,11 +48,27 @@ func (s *Schema) validate(n *node, value any) *mismatch {
 	for _, layer := range slices.Compact([]*node{plain, withoutNull(n), n}) {
 		for _, check := range s.checks[layer] {
 			if err := check(value); err != nil {
-				return &mismatch{problem: err.Error()}
+				return &mismatch{problem: cmp.Or(s.missedAlternatives(plain, value), err.Error())}
 			}
 		}
 	}
 	return nil
+}
+
+// missedAlternatives says what to send if a value fits none of an anyOf or a oneOf, and is otherwise
+// empty. jsonschema-go's own words for that name no alternative.
+func (s *Schema) missedAlternatives(n *node, value any) string {
+	var wanted []string
+	for _, alternative := range slices.Concat(n.AnyOf, n.OneOf) {
+		if s.validate(alternative, value) == nil {
+			return ""
+		}
+		wanted = append(wanted, describe(s.follow(withoutNull(alternative))))
+	}
+	if wanted == nil {
+		return ""
+	}
+	return "must be " + strings.Join(slices.Compact(wanted), "; or ")
 }
 
 func (s *Schema) validateKeywords(n *node, value any) *mismatch {
