@@ -6,13 +6,13 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
-	"net/http/httputil"
-	"net/url"
 	"sync"
 	"testing"
 	"time"
 
 	"github.com/tidwall/gjson"
+
+	"example.com/unicornrentals/internal/testkit/testenv"
 )
 
 // waveWindow is how long a request waits for others that were sent beside it.
@@ -35,9 +35,7 @@ type bill struct {
 }
 
 func newMeter(t testing.TB, endpoint string) *meter {
-	target, err := url.Parse(endpoint)
-	check(t, err)
-	m, proxy := &meter{}, httputil.NewSingleHostReverseProxy(target)
+	m, proxy := &meter{}, testenv.Proxy(endpoint)
 	m.url = listen(t, func(w http.ResponseWriter, r *http.Request) {
 		b, wave := m.join()
 		if b == nil {

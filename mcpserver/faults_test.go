@@ -7,8 +7,6 @@ import (
 	"log/slog"
 	"math"
 	"math/rand/v2"
-	"net/http/httputil"
-	"net/url"
 	"os"
 	"slices"
 	"strings"
@@ -25,6 +23,7 @@ import (
 	"example.com/unicornrentals/businesslambda/rental"
 	"example.com/unicornrentals/internal/testkit/awstest"
 	"example.com/unicornrentals/internal/testkit/rentaltest"
+	"example.com/unicornrentals/internal/testkit/testenv"
 	"example.com/unicornrentals/mcpserver"
 )
 
@@ -53,9 +52,8 @@ func TestFaultsOnSQLite(t *testing.T) {
 func TestFaultsOnDynamoDB(t *testing.T) {
 	rounds(t, 1, func(t *testing.T, c *chaos) rental.Store {
 		moto := awstest.Moto(t) // one for each round, as it never frees what a transaction copies
-		target, _ := url.Parse(moto)
 		table := awstest.NewTable(t, awstest.DynamoDB(t, moto))
-		config := rentaltest.AWS(t, c.serve(t, httputil.NewSingleHostReverseProxy(target)))
+		config := rentaltest.AWS(t, c.serve(t, testenv.Proxy(moto)))
 		return dynamostore.New(dynamodb.NewFromConfig(config, dynamostore.ShortRetries), table)
 	})
 }

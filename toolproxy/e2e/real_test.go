@@ -2,8 +2,6 @@ package e2e
 
 import (
 	"net/http"
-	"net/http/httputil"
-	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -74,7 +72,7 @@ func TestUnicornRentalsButtonsAndAll(t *testing.T) {
 	address, proxy := s.host()
 	site := http.NewServeMux()
 	site.Handle("/", preview.Handler("/mcp"))
-	site.Handle("/mcp", httputil.NewSingleHostReverseProxy(testenv.Must(url.Parse(strings.TrimSuffix(address, "/mcp")))))
+	site.Handle("/mcp", testenv.Proxy(strings.TrimSuffix(address, "/mcp")))
 
 	contains(t, browse(t, "rent.ts", listen(t, site)), "Stardust is home")
 	contains(t, strings.Join(audit(t, &proxy.Output, 3), "\n"), "rentals/list_unicorns ok", "rentals/book_unicorn ok", "rentals/return_unicorn ok")

@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"net"
 	"net/http"
-	"net/http/httputil"
-	"net/url"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -61,7 +59,7 @@ func (m *team) deploy(cloud *setup) {
 	current := &release{id: rand.Text()}
 	var address string
 	address, m.proxy = cloud.host("--gateway", "--issuer", m.provider.Issuer, "--client-id", "cli", "--release", current.id)
-	current.microVM = httputil.NewSingleHostReverseProxy(testenv.Must(url.Parse(strings.TrimSuffix(address, "/mcp"))))
+	current.microVM = testenv.Proxy(strings.TrimSuffix(address, "/mcp"))
 	m.release.Store(current)
 	if m.gateway == nil {
 		m.startGateway()

@@ -11,7 +11,6 @@ import (
 	"log"
 	"net/http"
 	"net/http/httptest"
-	"net/http/httputil"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -88,7 +87,7 @@ func Start(t *testing.T, moto string) *Account {
 	}
 	a.Create = a.CreateApp
 	a.Cognito = cognitotest.Start(t)
-	toMoto := httputil.NewSingleHostReverseProxy(testenv.Must(url.Parse(moto)))
+	toMoto := testenv.Proxy(moto)
 
 	server := httptest.NewServer(a.serve(func(w http.ResponseWriter, r *http.Request, body string) {
 		operation, handler := a.route(r, body)

@@ -105,7 +105,7 @@ func (d *frontDoor) forward(w http.ResponseWriter, r *http.Request, behavior gjs
 			out.Header.Set(header.Get("HeaderName").Str, d.Resolve(header.Get("HeaderValue").Str))
 		}
 	}}
-	proxy.ServeHTTP(w, r)
+	testenv.BufferBody(proxy).ServeHTTP(w, r)
 }
 
 // runFunction runs a function's code in Node. It knows only a viewer-request function that answers by itself:

@@ -9,8 +9,6 @@ import (
 	"maps"
 	"net/http"
 	"net/http/httptest"
-	"net/http/httputil"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -43,9 +41,6 @@ func (s *Stage) actAs(role string) string {
 
 // route returns the grants that a request needs, and the stand-in that serves it.
 func (s *Stage) route(r *http.Request, body []byte) (needs []string, service http.Handler) {
-	to := func(endpoint string) http.Handler {
-		return httputil.NewSingleHostReverseProxy(testenv.Must(url.Parse(endpoint)))
-	}
 	api, action, _ := strings.Cut(r.Header.Get("X-Amz-Target"), ".")
 	path := strings.Split(r.URL.Path, "/")
 	var request struct {
@@ -62,21 +57,21 @@ func (s *Stage) route(r *http.Request, body []byte) (needs []string, service htt
 				needs = append(needs, "dynamodb:"+kind+"Item "+s.arnOf(part.TableName))
 			}
 		}
-		return needs, to(s.moto)
+		return needs, testenv.Proxy(s.moto)
 	case strings.HasPrefix(api, "DynamoDB"):
-		return []string{"dynamodb:" + action + " " + s.arnOf(request.TableName)}, to(s.moto)
+		return []string{"dynamodb:" + action + " " + s.arnOf(request.TableName)}, testenv.Proxy(s.moto)
 	case strings.HasPrefix(api, "AWSWAF"):
-		return []string{"wafv2:" + action + " " + s.arnOf(request.ID)}, to(s.moto)
+		return []string{"wafv2:" + action + " " + s.arnOf(request.ID)}, testenv.Proxy(s.moto)
 	case api == "secretsmanager":
 		// A secret's ARN ends in six characters that AWS picks.
 		arn := fmt.Sprintf("arn:aws:secretsmanager:%s:%s:secret:%s-??????", cfntest.Region, cfntest.Account, request.SecretID)
-		return []string{"secretsmanager:" + action + " " + arn}, to(s.moto)
+		return []string{"secretsmanager:" + action + " " + arn}, testenv.Proxy(s.moto)
 	case strings.HasSuffix(r.URL.Path, "/invocations"):
 		s.mu.Lock()
 		s.traces = append(s.traces, r.Header.Get("X-Amzn-Trace-Id"))
 		s.mu.Unlock()
 		r.URL.Path = "/2015-03-31/functions/function/invocations"
-		return []string{"lambda:InvokeFunction ${" + path[3] + ".Arn}"}, to(s.Lambdas[path[3]])
+		return []string{"lambda:InvokeFunction ${" + path[3] + ".Arn}"}, testenv.Proxy(s.Lambdas[path[3]])
 	case path[1] == "guardrail":
 		verdict := "NONE"
 		if strings.Contains(fmt.Sprint(request.Content), "@") {

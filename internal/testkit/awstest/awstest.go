@@ -2,10 +2,8 @@
 package awstest
 
 import (
-	"bytes"
 	"context"
 	"crypto/rand"
-	"io"
 	"net"
 	"net/http"
 	"net/http/httptest"
@@ -96,14 +94,7 @@ func LambdaWithLog(t testing.TB, program string, env ...string) (endpoint string
 func oneAtATime(t testing.TB, addr string) (endpoint string) {
 	proxy := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: addr})
 	var turn sync.Mutex
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		body, err := io.ReadAll(r.Body)
-		if err != nil {
-			http.Error(w, err.Error(), http.StatusBadRequest)
-			return
-		}
-		r.Body = io.NopCloser(bytes.NewReader(body))
-
+	server := httptest.NewServer(testenv.BufferBody(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		turn.Lock()
 		defer turn.Unlock()
 		// The stand-in keeps working when a caller hangs up, so the next request must still wait
@@ -111,7 +102,7 @@ func oneAtATime(t testing.TB, addr string) (endpoint string) {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(r.Context()), time.Minute)
 		defer cancel()
 		proxy.ServeHTTP(w, r.WithContext(ctx))
-	}))
+	})))
 	t.Cleanup(server.Close)
 	return server.URL
 }
