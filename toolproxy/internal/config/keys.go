@@ -89,6 +89,8 @@ var entryKeys = []struct {
 	{"supports_parallel_tool_calls", ignore}, // Codex
 	{"tool_input_schema_max_bytes", ignore},  // Codex
 	{"dev", ignore},                          // VS Code
+	{"gallery", ignore},                      // VS Code
+	{"version", ignore},                      // VS Code
 	{"source", ignore},                       // Zed
 	{"settings", ignore},                     // Zed
 }
