@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tidwall/gjson"
+
 	"example.com/unicornrentals/internal/testkit/testenv"
 )
 
@@ -43,6 +45,42 @@ func TestEditTakesEffectInARunningProxy(t *testing.T) {
 		lacks(t, succeeded(t, a.call("write", nil)), stateLost)
 		equal(t, "starts of the server that stayed", s.stubs["kept"].Count("start"), 2)
 	})
+}
+
+func TestEditOfAnEntrysFilesTakesEffect(t *testing.T) {
+	t.Parallel()
+	s := newSetup(t, object{"a": stub{Tools: tools("write")}}, "")
+	save := func(name, text string) {
+		path := filepath.Join(s.dir, name)
+		testenv.Must(0, os.WriteFile(path+".new", []byte(text), 0o600))
+		testenv.Must(0, os.Rename(path+".new", path))
+	}
+	save(".env", "READ_ONLY=false")
+	save("token", "first")
+	entry := s.entryWith("a", "envFile", "~/.env")
+	entry["env"].(map[string]string)["TOKEN"] = "${file:~/token}"
+	s.configure(object{"a": entry}, "")
+	a := s.serve()
+	env := func() gjson.Result { return a.call("a/write", object{"do": "env"}) }
+	contains(t, succeeded(t, env()), "READ_ONLY=false", "TOKEN=first")
+
+	for _, text := range []string{"# a comment\nREAD_ONLY=false", `READ_ONLY="tr`} {
+		save(".env", text)
+		contains(t, succeeded(t, env()), "READ_ONLY=false")
+	}
+	contains(t, s.run(true, "logs", "a"), "an edit is not in effect", "line 1 should be NAME=value")
+	contains(t, s.run(true, "status"), "a would not start from here: envFile")
+
+	save(".env", "READ_ONLY=true")
+	refused(t, env(), stateLost)
+	contains(t, succeeded(t, env()), "READ_ONLY=true")
+	lacks(t, s.run(true, "status"), "would not start")
+
+	testenv.Must(stub{Dir: s.stubs["a"].Dir, Tools: tools("write", "upload")}.Entry()) // for its next start
+	save("token", "second")
+	eventually(t, "its new tools are found", func() bool { return slices.Contains(a.search("upload"), "a/upload") })
+	refused(t, env(), stateLost)
+	contains(t, succeeded(t, env()), "TOKEN=second")
 }
 
 func TestBrokenEditKeepsTheLastGoodRules(t *testing.T) {

@@ -42,6 +42,16 @@ func TestWhatAServerPrintsGoesOnlyToItsLog(t *testing.T) {
 	contains(t, s.run(false, "logs", "dbb"), "there are: db, picky, verbose")
 }
 
+func TestLogMasksASecretHoweverItIsPrinted(t *testing.T) {
+	t.Parallel()
+	const script = `exec 3>&1 >&2; printf 'split: %.6s' "$KEY"; sleep 0.2; echo "${KEY#??????}"
+		printf '%s\n' 'in JSON: "sword\"fish-42"' "telemetry is $TELEMETRY"; printf 'cut off: %.9s' "$KEY"`
+	s := newSetup(t, object{"a": object{"command": "sh", "args": []string{"~/server.sh"}, "env": object{"KEY": `sword"fish-42`, "TELEMETRY": "disabled"}}}, "")
+	testenv.Must(0, os.WriteFile(filepath.Join(s.dir, "server.sh"), []byte(script), 0o600))
+	s.run(false, "index")
+	contains(t, s.run(true, "logs", "a"), "split: ***\n", `in JSON: "***"`, "telemetry is disabled", "cut off: ***")
+}
+
 func TestLogIsPrivateAndBounded(t *testing.T) {
 	t.Parallel()
 	s := newSetup(t, object{"a": object{"command": "sh", "args": []string{"-c", "yes | head -c 5000000 >&2; printf 'Enter the code WXYZ' >&2; read -r _; read -r _"}}}, "")

@@ -21,8 +21,14 @@ type Secrets func(name string) (string, error)
 // nil. workspace is the path of the host's first root, or "" if that is unknown. The redactor can be
 // used even if there is an error.
 func (s *Server) Expand(secrets Secrets, workspace string) (Launch, Redactor, error) {
+	instance, err := s.Instantiate(secrets, workspace)
+	return instance.Launch, instance.Redactor, err
+}
+
+// Instantiate is [Server.Expand] for a caller that will follow edits. Its result is never nil.
+func (s *Server) Instantiate(secrets Secrets, workspace string) (*Instance, error) {
 	if s.Problem != nil {
-		return Launch{}, Redactor{newReplacer(nil), newReplacer(nil)}, s.Problem
+		return &Instance{Redactor: newRedactor(Launch{}, nil, nil)}, s.Problem
 	}
 	e := &expansion{server: s, secrets: secrets, root: workspace}
 	launch := Launch{
@@ -47,11 +53,22 @@ func (s *Server) Expand(secrets Secrets, workspace string) (Launch, Redactor, er
 	private := slices.Concat(e.hidden, privateInArgs(launch.Args), []string{launch.URL, launch.OAuth.ClientSecret})
 	private = slices.AppendSeq(private, maps.Values(launch.Env))
 	private = slices.AppendSeq(private, maps.Values(launch.Headers))
-	redactor := Redactor{newReplacer(private), newReplacer(slices.Concat(e.credentials, credentialsIn(launch)))}
+	redactor := newRedactor(launch, private, e.credentials)
 
 	served := append(filepath.SplitList(os.Getenv(servedVariable)), s.file)
 	launch.Env[servedVariable] = strings.Join(served, string(os.PathListSeparator))
-	return launch, redactor, errors.Join(e.mistakes...)
+	instance := &Instance{Launch: launch, Redactor: redactor, server: s, secrets: secrets, workspace: workspace, files: e.files}
+	return instance, errors.Join(e.mistakes...)
+}
+
+// Check returns what would keep the entry from being expanded in this environment, whichever folder
+// a host has open.
+func (s *Server) Check(secrets Secrets) error {
+	_, err := s.Instantiate(secrets, "")
+	if errors.Is(err, errNoWorkspace) {
+		return nil
+	}
+	return err
 }
 
 // An expansion fills in the variables of one entry. Its methods take the key whose value they
@@ -62,8 +79,9 @@ type expansion struct {
 	root    string
 	own     map[string]string // the entry's "env", once that is expanded
 
-	hidden      []string // values that may be secret
-	credentials []string // those of them that are likely to be
+	hidden      []string  // values that may be secret
+	credentials []string  // those of them that are likely to be
+	files       []*source // that it has read, or tried to
 	mistakes    []error
 }
 
@@ -205,12 +223,14 @@ func (e *expansion) envFile() map[string]string {
 // read takes a relative path from the config's own project or folder. For a config in the home
 // folder it takes it from the workspace, since ~/.env is not the file that a project's entry meant.
 func (e *expansion) read(path string) ([]byte, error) {
-	if filepath.IsAbs(path) {
-		return readText(path)
+	if !filepath.IsAbs(path) {
+		dir := cmp.Or(e.server.project, projectOrNone(filepath.Dir(e.server.file)), e.root)
+		if dir == "" {
+			return nil, fmt.Errorf("%s: %w", path, errNoWorkspace)
+		}
+		path = filepath.Join(dir, path)
 	}
-	dir := cmp.Or(e.server.project, projectOrNone(filepath.Dir(e.server.file)), e.root)
-	if dir == "" {
-		return nil, fmt.Errorf("%s: %w", path, errNoWorkspace)
-	}
-	return readText(filepath.Join(dir, path))
+	text, err := readText(path)
+	e.files = append(e.files, &source{path: path, text: text, optional: true})
+	return text, err
 }

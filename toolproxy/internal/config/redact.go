@@ -1,9 +1,11 @@
 package config
 
 import (
+	"cmp"
 	"net/url"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -13,40 +15,68 @@ type Redactor struct {
 	// Credentials removes only the values that are likely to be secret: those that come from a
 	// variable or a file, and those that have a secret's name or shape.
 	Credentials *strings.Replacer
+	// Values are the texts that the embedded Replacer removes.
+	Values []string
 }
 
-// credentialsIn returns the texts of an entry that have a secret's name or shape, and the values
-// that such a text assigns.
+// newRedactor takes the values of a launch that may be secret, and those of them that are likely to be.
+func newRedactor(launch Launch, private, likely []string) Redactor {
+	credentials := credentialsIn(launch)
+	isSetting := func(value string) bool {
+		return commonSetting.MatchString(value) && !slices.Contains(credentials, value)
+	}
+	values := textsToMask(slices.DeleteFunc(private, isSetting))
+	likely = textsToMask(slices.DeleteFunc(slices.Concat(likely, credentials), isSetting))
+	return Redactor{Replacer: newReplacer(values), Credentials: newReplacer(likely), Values: values}
+}
+
+// credentialsIn returns the texts of an entry that have a secret's name or shape.
 func credentialsIn(launch Launch) []string {
 	var credentials []string
 	for _, field := range launch.Fields() {
-		if !field.HoldsSecret() {
-			continue
-		}
-		credentials = append(credentials, field.text)
-		for _, match := range pair.FindAllStringSubmatch(field.text, -1) {
-			if (Field{name: match[1], text: match[2]}).HoldsSecret() {
-				credentials = append(credentials, match[2])
-			}
+		if field.HoldsSecret() {
+			credentials = append(credentials, field.text)
 		}
 	}
 	return credentials
 }
 
-// newReplacer returns a replacer that removes the values, and their parts, from a message. It
-// leaves short values alone, since they are likely to be ordinary words too.
-func newReplacer(values []string) *strings.Replacer {
-	const shortestSecret = 8
-	for _, value := range slices.Clone(values) {
-		values = append(append(values, strings.Fields(value)...), privateInURL(value)...)
-	}
-	// Longest first, because the replacer takes the first that matches.
-	slices.SortFunc(values, func(a, b string) int { return len(b) - len(a) })
-	var pairs []string
-	for _, value := range values {
-		if len(value) >= shortestSecret {
-			pairs = append(pairs, value, "***")
+// secretsAssignedIn returns the secrets in a text of names and values, such as a connection string.
+func secretsAssignedIn(text string) []string {
+	var secrets []string
+	for _, match := range pair.FindAllStringSubmatch(text, -1) {
+		if (Field{name: match[1], text: match[2]}).HoldsSecret() {
+			secrets = append(secrets, match[2])
 		}
+	}
+	return secrets
+}
+
+// commonSetting matches values such as that of NODE_ENV, which servers also use as ordinary words.
+var commonSetting = regexp.MustCompile(`(?i)^(disabled|production|development|read-?only|localhost|127\.0\.0\.1)$`)
+
+// textsToMask returns the values and their parts, each also as it is written in a JSON log. It leaves
+// out short ones, since they are likely to be ordinary words too.
+func textsToMask(values []string) []string {
+	const shortestSecret = 8
+	var texts []string
+	for _, value := range values {
+		for _, text := range slices.Concat([]string{value}, strings.Fields(value), privateInURL(value), secretsAssignedIn(value)) {
+			if len(text) >= shortestSecret {
+				quoted := strconv.Quote(text)
+				texts = append(texts, text, quoted[1:len(quoted)-1])
+			}
+		}
+	}
+	// Longest first, because a replacer takes the first that matches.
+	slices.SortFunc(texts, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
+	return slices.Compact(texts)
+}
+
+func newReplacer(texts []string) *strings.Replacer {
+	var pairs []string
+	for _, text := range texts {
+		pairs = append(pairs, text, "***")
 	}
 	return strings.NewReplacer(pairs...)
 }

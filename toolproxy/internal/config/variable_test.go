@@ -107,6 +107,21 @@ func TestAPromptIsNotAnsweredByTheSystemsVariables(t *testing.T) {
 	}
 }
 
+func TestWhatIsMasked(t *testing.T) {
+	config := loadText(t, `{"servers": {"a": {"command": "x",
+		"env": {"NODE_ENV": "production", "PASSWORD": "development", "DB": "Server=db;Password=swordfish"}}}}`)
+	_, redactor, err := config.Servers[0].Expand(nil, "")
+	if got := redactor.Replace("production development swordfish"); got != "production *** ***" || err != nil {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
+
+func TestAServerFromVSCodesGalleryHasNoUnknownKey(t *testing.T) {
+	if warnings := loadText(t, `{"servers": {"a": {"command": "x", "gallery": true, "version": "1.0.0"}}}`).Warnings; len(warnings) > 0 {
+		t.Error(warnings)
+	}
+}
+
 func TestAVariableFromAFileIsASecret(t *testing.T) {
 	for _, text := range []string{`{"mcpServers": {"a": {"command": "x", "args": ["${file:~/key}"]}}}`, `{"mcp": {"a": {"command": ["x", "{file:key}"]}}}`} {
 		config, home := loadText(t, text), t.TempDir()

@@ -29,7 +29,8 @@ type Child struct {
 
 // Start runs command in dir. Its environment is env and the few variables of ours that are
 // listed in environment.go. The caller must call [Child.Stop], even if the child has ended.
-func Start(command string, args []string, env map[string]string, dir string, stderr io.Writer) (*Child, error) {
+// stderr is closed once the child has ended and its last output has been written there.
+func Start(command string, args []string, env map[string]string, dir string, stderr io.WriteCloser) (*Child, error) {
 	if _, err := os.Stat(cmp.Or(dir, ".")); err != nil { // exec would blame the command
 		return nil, fmt.Errorf("cwd: %w", err)
 	}
@@ -61,6 +62,7 @@ func Start(command string, args []string, env map[string]string, dir string, std
 	go func() {
 		child.exit = cmd.Wait()
 		child.group.Kill()
+		_ = stderr.Close()
 		close(child.exited)
 		time.AfterFunc(grace, func() { _ = stdout.Close() })
 	}()

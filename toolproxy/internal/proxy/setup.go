@@ -100,6 +100,7 @@ func (p *Proxy) FollowEdits(ctx context.Context) {
 // catchUp takes in what the user has done outside of this process.
 func (p *Proxy) catchUp() {
 	p.applyEdit()
+	p.applyFileEdits()
 	p.applyReviews()
 	p.applySignIns()
 }
@@ -132,6 +133,18 @@ func (p *Proxy) applyEdit() {
 	p.options.Log.Info("config reloaded")
 	p.Index()
 	go p.announceChanges()
+}
+
+// applyFileEdits replaces each server whose envFile or ${file:path} has changed. It may then have
+// other tools, as one that has been made read-only does.
+func (p *Proxy) applyFileEdits() {
+	for _, b := range p.setup.Load().backends {
+		if b.RetireIfOutdated() {
+			p.mu.Lock()
+			p.index(b, p.refreshSlots)
+			p.mu.Unlock()
+		}
+	}
 }
 
 // editNotice tells the model of a broken edit, since few users read the log. It does not quote the

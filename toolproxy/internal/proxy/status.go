@@ -8,6 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"example.com/unicornrentals/toolproxy/internal/catalog"
+	"example.com/unicornrentals/toolproxy/internal/config"
 	"example.com/unicornrentals/toolproxy/internal/host"
 	"example.com/unicornrentals/toolproxy/internal/policy"
 )
@@ -52,7 +53,7 @@ func (p *Proxy) Status(ctx context.Context) Status {
 		status.Listed = append(status.Listed, gjson.Get(definition, "name").Str)
 	}
 	status.DirectTokens, status.ProxiedTokens = tokens(all), tokens(listed)
-	status.Warnings = slices.Concat(c.config.Warnings, p.withheld(c), p.changeWarnings(c), p.listing(c).warnings,
+	status.Warnings = slices.Concat(c.config.Warnings, p.unstartable(c.config, status.Servers), p.withheld(c), p.changeWarnings(c), p.listing(c).warnings,
 		unmatched("always_on", c.config.AlwaysOn, tools), unmatched("write_tools", c.config.WriteTools, tools))
 	for _, rule := range c.rules {
 		status.Warnings = slices.Concat(status.Warnings, unmatched("deny", rule.Deny, tools), unmatched("ask", rule.Ask, tools))
@@ -67,6 +68,20 @@ func (p *Proxy) Servers() []ServerStatus {
 		servers = append(servers, p.serverStatus(b))
 	}
 	return servers
+}
+
+// unstartable returns a warning for each server that is ready only because its tools are in the cache.
+// That is no failure, as a host may give toolproxy variables that a terminal lacks.
+func (p *Proxy) unstartable(file *config.Config, servers []ServerStatus) (warnings []string) {
+	for _, server := range file.Servers {
+		if !slices.ContainsFunc(servers, func(s ServerStatus) bool { return s.Name == server.Name && s.State == Ready }) {
+			continue
+		}
+		if err := server.Check(p.options.Secrets); err != nil {
+			warnings = append(warnings, server.Name+" would not start from here: "+err.Error())
+		}
+	}
+	return warnings
 }
 
 // withheld returns a warning for each tool, prompt or resource that is not offered, though no rule names it.

@@ -16,6 +16,7 @@ import (
 	"example.com/unicornrentals/internal/stdio"
 	"example.com/unicornrentals/toolproxy/internal/config"
 	"example.com/unicornrentals/toolproxy/internal/process"
+	"example.com/unicornrentals/toolproxy/internal/serverlog"
 	"example.com/unicornrentals/toolproxy/internal/wire"
 )
 
@@ -30,7 +31,8 @@ type childConn struct {
 
 func (s *session) openChild(launch config.Launch) error {
 	s.run.logf("starting")
-	child, err := process.Start(launch.Command, launch.Args, launch.Env, launch.Dir, s.run)
+	stderr := serverlog.NewMasker(s.run.server.options.Log, s.run.secrets.Values)
+	child, err := process.Start(launch.Command, launch.Args, launch.Env, launch.Dir, stderr)
 	if err != nil {
 		s.run.logf("%v", err)
 		return err

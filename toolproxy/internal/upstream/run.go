@@ -28,6 +28,8 @@ type run struct {
 	audience     audience
 	roots        *roots
 	secrets      config.Redactor
+	instance     atomic.Pointer[config.Instance] // nil until its entry has been expanded
+	outdated     atomic.Bool                     // a file that its entry reads has been edited since
 
 	ctx     context.Context
 	stop    context.CancelCauseFunc
@@ -105,12 +107,13 @@ func (r *run) start() (*session, error) {
 	ctx, cancel := context.WithTimeoutCause(r.ctx, limit, timeout{limit, "start_timeout"})
 	defer cancel()
 
-	launch, secrets, err := r.config.Expand(r.server.options.Secrets, r.roots.findWorkspace(ctx))
+	instance, err := r.config.Instantiate(r.server.options.Secrets, r.roots.findWorkspace(ctx))
+	r.secrets = instance.Redactor
+	r.instance.Store(instance)
 	if err != nil {
 		return nil, err
 	}
-	r.secrets = secrets
-	session, err := connect(ctx, r, launch)
+	session, err := connect(ctx, r, instance.Launch)
 	if err != nil {
 		return nil, r.describe(err)
 	}
@@ -156,7 +159,7 @@ func (r *run) fail(err error) {
 func (r *run) isConfigured() bool {
 	r.server.mu.Lock()
 	defer r.server.mu.Unlock()
-	return r.config.Key() == r.server.config.Key()
+	return r.config.Key() == r.server.config.Key() && !r.outdated.Load()
 }
 
 // describe returns an error that may be shown to anyone, and kept in the cache. It holds no secret
@@ -188,7 +191,7 @@ func (r *run) seeLogs() string {
 	return fmt.Sprintf("; see `toolproxy logs %s`", r.config.Name)
 }
 
-// Write adds to the server's log.
+// Write adds whole lines to the server's log. A stream needs a serverlog.Masker instead.
 func (r *run) Write(p []byte) (int, error) {
 	_, _ = io.WriteString(r.server.options.Log, r.secrets.Replace(string(p)))
 	return len(p), nil

@@ -93,6 +93,26 @@ func (s *Server) Configure(server *config.Server) {
 	}
 }
 
+// RetireIfOutdated stops the server if its envFile or a ${file:path} has been edited since its last
+// start, so that it is now to be started differently. It reports whether that is so.
+func (s *Server) RetireIfOutdated() bool {
+	s.mu.Lock()
+	r := s.latest
+	s.mu.Unlock()
+	if r == nil || r.instance.Load() == nil {
+		return false
+	}
+	outdated, err := r.instance.Load().Outdated()
+	if err != nil {
+		r.logf("an edit is not in effect: %v", err)
+	}
+	if outdated {
+		r.outdated.Store(true)
+		s.retire(r)
+	}
+	return outdated
+}
+
 // Stop ends the server once it has answered the requests that it has. Another request starts it again.
 func (s *Server) Stop() {
 	s.mu.Lock()
