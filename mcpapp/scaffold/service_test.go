@@ -149,7 +149,7 @@ func testRequests(t *testing.T, dir string) {
 		{"add_book", `{"title": "` + long + `"}`, "POST /v1/books" + asJSON + ` application/json {"title":"` + long + `"}`, drifted},
 		{"add_book", `{"title": "A", "id": "1"}`, "", "There is no argument"},
 		{"add_book", `{"title": "A", "price": 0}`, "", "price does not fit"},
-		{"add_book", `{"title": "A", "edition": "second"}`, "", "edition does not fit"},
+		{"add_book", `{"title": "A", "edition": "second"}`, "", "edition must be a whole number; or one of"},
 		{"add_book", `{"title": "A", "sequel": {"title": "B", "author": {"name": "C", "code": "x"}}}`, "", "sequel.author.code must be"},
 		{"replace_books", `{"body": [{"title": "A"}]}`, `PUT /v1/books application/json [{"title":"A"}]`, drifted},
 		{"update_book", `{"id": "a"}`, `PATCH /v1/books/a application/merge-patch+json {}`, drifted},
