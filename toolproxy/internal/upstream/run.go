@@ -28,7 +28,7 @@ type run struct {
 	audience     audience
 	roots        *roots
 	secrets      config.Redactor
-	instance     atomic.Pointer[config.Instance] // nil until its entry has been expanded
+	instance     atomic.Pointer[config.Instance] // nil until its start has ended
 	outdated     atomic.Bool                     // a file that its entry reads has been edited since
 
 	ctx     context.Context
@@ -107,9 +107,10 @@ func (r *run) start() (*session, error) {
 	ctx, cancel := context.WithTimeoutCause(r.ctx, limit, timeout{limit, "start_timeout"})
 	defer cancel()
 
-	instance, err := r.config.Instantiate(r.server.options.Secrets, r.roots.findWorkspace(ctx))
+	workspace := r.roots.findWorkspace(ctx)
+	instance, err := r.config.Instantiate(r.server.options.Secrets, workspace)
 	r.secrets = instance.Redactor
-	r.instance.Store(instance)
+	defer r.followFiles(instance, workspace)
 	if err != nil {
 		return nil, err
 	}
@@ -125,6 +126,19 @@ func (r *run) start() (*session, error) {
 		_ = session.subscribe(ctx, uri.(string)) // the resource may have gone
 	}
 	return session, nil
+}
+
+// followFiles has [Server.RetireIfOutdated] look for edits of the files that the entry reads.
+//
+// Files that change during two starts in a row are taken to be written by the server itself, as when
+// it saves a new token to its envFile. Restarting it for that would never end.
+func (r *run) followFiles(instance *config.Instance, workspace string) {
+	edited, _ := instance.Outdated()
+	if editedBefore := r.server.editedInStart.Swap(edited); edited && editedBefore {
+		r.logf("its entry's files changed during this start and the last, so only a later edit restarts it")
+		instance, _ = r.config.Instantiate(r.server.options.Secrets, workspace) // only to note what the files now hold
+	}
+	r.instance.Store(instance)
 }
 
 // watch follows the server's changes until it ends or is told to stop.

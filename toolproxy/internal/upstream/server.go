@@ -51,6 +51,7 @@ type Server struct {
 	options       Options
 	continuity    continuity
 	askedForRoots atomic.Bool // in this run or an earlier one, while it was shared
+	editedInStart atomic.Bool // a file that its entry reads changed during its last start
 	subscribed    sync.Map    // its keys are the URIs of resources, to subscribe to again in a new run
 
 	life    context.Context
