@@ -192,10 +192,27 @@ func (label) JSONSchema() *jsonschema.Schema {
 	return &jsonschema.Schema{AnyOf: []*jsonschema.Schema{{Type: "string"}, {Type: "array", Items: &jsonschema.Schema{Type: "integer"}}}}
 }
 
+// A reachable has an email address or a phone number.
+type reachable struct{ json.RawMessage }
+
+func (reachable) JSONSchema() *jsonschema.Schema {
+	return &jsonschema.Schema{Type: "object", AnyOf: []*jsonschema.Schema{{Required: []string{"email"}}, {Required: []string{"phone"}}}}
+}
+
 func TestARefusalNamesTheAlternatives(t *testing.T) {
-	client := apptest.Start(t, appWith(echo[struct{ Label label }]()), nil).Guest()
-	client.Call("echo", apptest.Args{"Label": []int{1}})
-	mustHave(t, client.Try("echo", apptest.Args{"Label": true}).Text, "Label must be text; or a list, each a whole number.")
+	type alternatives struct {
+		Label *label     `json:"label,omitempty"`
+		Guest *reachable `json:"guest,omitempty"`
+	}
+	client := apptest.Start(t, appWith(echo[alternatives]()), nil).Guest()
+	client.Call("echo", apptest.Args{"label": []int{1}})
+	for sent, want := range map[string]string{
+		`{"label":true}`:    "label must be text; or a list, each a whole number.",
+		`{"label":[1,"a"]}`: "label must be text; or a list in which [1] must be a whole number.",
+		`{"guest":{}}`:      "guest must be an object in which email is required; or an object in which phone is required.",
+	} {
+		mustHave(t, client.Try("echo", json.RawMessage(sent)).Text, want)
+	}
 }
 
 func TestFormats(t *testing.T) {

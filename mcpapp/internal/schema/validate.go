@@ -59,11 +59,18 @@ func (s *Schema) validate(n *node, value any) *mismatch {
 // empty. jsonschema-go's own words for that name no alternative.
 func (s *Schema) missedAlternatives(n *node, value any) string {
 	var wanted []string
+	_, isList := value.([]any)
 	for _, alternative := range slices.Concat(n.AnyOf, n.OneOf) {
-		if s.validate(alternative, value) == nil {
+		switch m := s.validate(alternative, value); {
+		case m == nil:
 			return ""
+		case m.path == "":
+			wanted = append(wanted, describe(s.follow(withoutNull(alternative))))
+		case isList:
+			wanted = append(wanted, "a list in which "+strings.TrimSuffix(m.sentence(), "."))
+		default:
+			wanted = append(wanted, "an object in which "+strings.TrimSuffix(m.sentence(), "."))
 		}
-		wanted = append(wanted, describe(s.follow(withoutNull(alternative))))
 	}
 	if wanted == nil {
 		return ""
