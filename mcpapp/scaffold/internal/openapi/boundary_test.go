@@ -63,6 +63,7 @@ func TestAReferenceReachesOnlyOpenAPI(t *testing.T) {
 		`{required: true, content: {text/plain: {schema: {enum: [a]}, example: a}}}`: true,
 		`{Pet: {allOf: [required: [a], properties: {a: {type: "null"}}]}, Any: {}}`:  true,
 		`{openapi: 3.0.0, info: {title: a}, servers: [url: /v1]}`:                    true,
+		`{Gone: {description: a, content: {application/json: {example: {id: 1}}}}}`:  true,
 		`&tree {type: array, items: *tree}`:                                          true,
 		`{}`:                                                                         true,
 
@@ -76,6 +77,7 @@ func TestAReferenceReachesOnlyOpenAPI(t *testing.T) {
 		`{type: service_account, private_key: hunter2}`:   false,
 		`{password: {type: string, value: hunter2}}`:      false,
 		`{Pet: {type: string}, key: hunter2}`:             false,
+		`{description: a, content: {password: hunter2}}`:  false,
 		`{auths: {hunter2: {}}}`:                          false,
 		`{swagger: true, database: {password: hunter2}}`:  false,
 		`{description: a, required: [password: hunter2]}`: false,

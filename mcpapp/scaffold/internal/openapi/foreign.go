@@ -3,6 +3,7 @@ package openapi
 import (
 	"bytes"
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -127,7 +128,15 @@ func isDefinition(n *node) bool {
 		return typeNames[strings.ToLower(name)] != "" || name == "null" || slices.Contains(securityTypes, name)
 	}
 	return slices.ContainsFunc(append(n.get("type").texts(), n.get("type").text()), isType) ||
-		slices.Contains(parameterPlaces, n.get("in").text()) ||
+		slices.Contains(parameterPlaces, n.get("in").text()) || hasMediaType(n.get("content")) ||
 		n.get("$ref").is(stringKind) || n.get("operationId").is(stringKind) || n.get("enum").is(listKind) ||
 		(n.get("info").is(objectKind) && cmp.Or(n.get("openapi"), n.get("swagger")).text() != "")
 }
+
+// hasMediaType reports whether an object has a key such as application/json. A response may show
+// nothing else of OpenAPI, if it has an example and no schema.
+func hasMediaType(content *node) bool {
+	return content.is(objectKind) && slices.ContainsFunc(content.keys, isMediaType)
+}
+
+var isMediaType = regexp.MustCompile(`^(application|audio|image|multipart|text|video|\*)/`).MatchString
