@@ -7,10 +7,11 @@ import (
 )
 
 // envLine matches one line of an env file, or the several lines of a value in quotes. Its groups are
-// the name, the value with its quotes, and the value if it has none.
+// the name, the value with its quotes, and the value if it has none. Double quotes are first tried
+// with no escapes, so that the path "C:\" ends on its own line.
 var envLine = regexp.MustCompile(`^[ \t]*(?:` +
 	`(?:export[ \t]+)?([\w.-]+)[ \t]*[=:]` +
-	`(?:[ \t]*("(?:\\"|[^"])*"|'[^']*'|` + "`[^`]*`" + `)[ \t]*(?:#.*)?|(.*?)(?:[ \t]#.*)?)` +
+	`(?:[ \t]*("[^"\n]*"|"(?:\\"|[^"])*"|'[^']*'|` + "`[^`]*`" + `)[ \t]*(?:#.*)?|(.*?)(?:[ \t]#.*)?)` +
 	`|#.*|)(?:\n|$)`)
 
 var (

@@ -183,6 +183,7 @@ func TestEnvFileKeepsEachValueAsItIsWritten(t *testing.T) {
 		`A=pa$1word`:                           `pa$1word`,
 		`A="C:\Users\$B"`:                      `C:\Users\$B`,
 		`A="C:\"`:                              `C:\`,
+		"A=\"C:\\\"\nB=\"#fff\"":               `C:\`,
 		`A={"a":"b"}`:                          `{"a":"b"}`,
 		"# note\n\n export A = b#c # note\r\n": "b#c",
 		"A= # note":                            "",
