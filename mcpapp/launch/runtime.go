@@ -15,6 +15,6 @@ func tuneRuntime() {
 	// The live heap is small, so by default Go would collect very often. A memory limit would
 	// collect more rarely still, but thrashes when many calls arrive at once.
 	debug.SetGCPercent(180)
-	// One thread serves many times the Gateway's quota, and a second spends a third more on each call.
+	// One thread serves many times the Gateway's quota, and with a second each call takes more CPU.
 	runtime.GOMAXPROCS(1)
 }
