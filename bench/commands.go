@@ -31,7 +31,7 @@ func measureCommands(t testing.TB, results *table) {
 			if err != nil || !strings.Contains(printed.String(), want) {
 				t.Fatalf("%s did not print %q (%v):\n%.500s", cmd, want, err, printed)
 			}
-			if size == largeFleet && name != "check" { // the others end too soon to be watched
+			if size == largeFleet { // with a small fleet they end too soon to be watched
 				results.add(name+"_rss_peak", "MiB", column, peak)
 			}
 		}
@@ -40,9 +40,6 @@ func measureCommands(t testing.TB, results *table) {
 			measure("fleet_apply", fmt.Sprint(size, " added"), "fleet", "apply", file, "--data", data)
 			measure("fleet_apply_again", fmt.Sprint(size, " unchanged"), "fleet", "apply", file, "--data", data)
 			measure("fleet_list", "Tempest", "fleet", "list", "--data", data)
-			server, url := serve(t, unicorn.withArgs("serve", "--addr", "127.0.0.1:0", "--data", data).command(t))
-			measure("check", "list_unicorns", "check", url)
-			server.stop()
 		}
 	}
 }

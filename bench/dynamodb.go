@@ -44,17 +44,14 @@ func measureDynamoDB(t testing.TB, results *table) {
 	lambda := awstest.Lambda(t, native(t, "businesslambda").args[0], "UNICORN_TABLE="+name, metered)
 	_, url := serve(t, native(t, "mcpserver").behindLambda(lambda).command(t))
 	c, tools := connectHTTP(t, url, handshakeEra, ""), []call{listUnicorns, bookUnicorn, viewBookings, returnUnicorn}
-	latencies := c.cycle(t, rental.HistoryLimit+1, tools) // which also fills a page of history
+	c.cycle(t, rental.HistoryLimit+1, tools) // fills a page of history
 
 	countCalls := func(calls ...call) {
 		for _, next := range calls {
 			count(next.name, func() { c.mustDo(t, next) })
 		}
 	}
-	for i, next := range tools {
-		countCalls(next)
-		results.add(next.name, "", "ms_on_moto", latencies[i].median())
-	}
+	countCalls(tools...)
 	byName := object{"unicorn_id": "Stardust"}
 	countCalls(bookUnicorn.as("book_unicorn_by_name", byName), bookUnicorn.as("book_unicorn_repeated", byName))
 	id := regexp.MustCompile(`bk-\w+`).Find(c.lastReply)

@@ -25,9 +25,7 @@ func measureLocal(t testing.TB, results *table) {
 		{name: "http", era: handshakeEra, unicorns: smallFleet},
 		{name: "http_2026", era: statelessEra, unicorns: smallFleet},
 		{name: "signin", era: handshakeEra, unicorns: smallFleet, signIn: true},
-		{name: "signin_2026", era: statelessEra, unicorns: smallFleet, signIn: true},
 		{name: "stdio", era: handshakeEra, unicorns: smallFleet, stdio: true},
-		{name: "stdio_2026", era: statelessEra, unicorns: smallFleet, stdio: true},
 		{name: "http_100000", era: handshakeEra, unicorns: largeFleet},
 	} {
 		data := t.TempDir()

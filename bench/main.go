@@ -35,7 +35,7 @@ func suites() []suite {
 		{name: "local", about: "unicorn serve on SQLite, by each transport, era and mode", measure: measureLocal},
 		{name: "dynamodb", about: "round trips and capacity units", measure: measureDynamoDB},
 		{name: "deployed", about: "the programs' sizes, and the Lambda function's start", measure: measureDeployed},
-		{name: "commands", about: "unicorn fleet and unicorn check", measure: measureCommands},
+		{name: "commands", about: "unicorn fleet", measure: measureCommands},
 		{name: "features", about: "nested arguments, progress and traces, in examples/rooms", measure: measureFeatures},
 		{name: "firstpaint", about: "the widgets in a browser", folder: "bench/firstpaint"},
 		{name: "devloop", about: "mcpapp new, mcpapp dev and a table of 5,000 rows, in a browser", measure: measureDevLoop},
